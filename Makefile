@@ -1,0 +1,44 @@
+PYTHON ?= python3
+PIPENV_VERSION := 2026.14.2
+BIN := .venv/bin
+PIPENV := PIPENV_VENV_IN_PROJECT=1 PIPENV_IGNORE_VIRTUALENVS=1 PIPENV_DONT_LOAD_ENV=1 .pipenv/bin/pipenv
+
+.PHONY: setup demo test quick lint benchmark lock schema
+
+setup: .venv/.synced
+	@$(BIN)/kubegrant sandbox install --link $(BIN)
+
+demo: setup
+	$(BIN)/python examples/demo.py
+
+test: setup lint
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
+
+quick: setup
+	$(BIN)/pytest --numprocesses 2 -m "not slow"
+
+lint: .venv/.synced
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+benchmark: setup
+	$(BIN)/python -m benchmarks $(ONLY)
+
+schema: .venv/.synced
+	$(BIN)/kubegrant schema > docs/kubegrant.schema.json
+
+# The lock names no package index, so that each machine uses its own.
+lock: .pipenv/bin/pipenv
+	$(PIPENV) lock --dev
+	$(PYTHON) .ci/forget_index.py Pipfile.lock
+
+.pipenv/bin/pipenv:
+	$(PYTHON) -m venv .pipenv
+	.pipenv/bin/python -m pip install pipenv==$(PIPENV_VERSION)
+
+.venv/.synced: Pipfile.lock pyproject.toml | .pipenv/bin/pipenv
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(PIPENV) sync --dev
+	touch $@
