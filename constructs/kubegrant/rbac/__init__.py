@@ -1,0 +1,1 @@
+"""Kubernetes objects as plain values: rules, subjects, roles, bindings."""

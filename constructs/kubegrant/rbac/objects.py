@@ -1,0 +1,126 @@
+"""The Kubernetes objects that kubegrant makes and reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from kubegrant.problems import Place
+from kubegrant.rbac.rules import Rule
+from kubegrant.rbac.selectors import Selector
+
+RBAC_GROUP = "rbac.authorization.k8s.io"
+
+SubjectKind = Literal["Group", "User", "ServiceAccount"]
+RoleKind = Literal["ClusterRole", "Role"]
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Subject:
+    kind: SubjectKind
+    name: str
+    namespace: str = ""  # of a ServiceAccount
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+    def manifest(self) -> dict[str, str]:
+        if self.kind == "ServiceAccount":
+            return {"kind": self.kind, "name": self.name, "namespace": self.namespace}
+        return {"apiGroup": RBAC_GROUP, "kind": self.kind, "name": self.name}
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class RoleRef:
+    kind: RoleKind
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class KubeObject:
+    name: str
+    namespace: str = ""  # empty for a cluster-scoped object
+    labels: Mapping[str, str] = field(default_factory=dict, hash=False)
+    annotations: Mapping[str, str] = field(default_factory=dict, hash=False)
+    place: Place = field(default=Place(), compare=False)  # where it was declared
+
+    @property
+    def kind(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.kind, self.namespace, self.name
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+    def manifest(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def metadata(self) -> dict[str, Any]:
+        optional = {"namespace": self.namespace, "labels": dict(self.labels), "annotations": dict(self.annotations)}
+        return {"name": self.name} | {key: value for key, value in optional.items() if value}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Role(KubeObject):
+    """A Role, or without a namespace a ClusterRole."""
+
+    rules: tuple[Rule, ...] = ()
+    aggregates: tuple[Selector, ...] = ()
+
+    @property
+    def kind(self) -> RoleKind:
+        return "Role" if self.namespace else "ClusterRole"
+
+    @property
+    def ref(self) -> RoleRef:
+        return RoleRef(self.kind, self.name)
+
+    def manifest(self) -> dict[str, Any]:
+        manifest: dict[str, Any] = {"apiVersion": f"{RBAC_GROUP}/v1", "kind": self.kind, "metadata": self.metadata()}
+        if self.aggregates:
+            manifest["aggregationRule"] = {"clusterRoleSelectors": [each.manifest() for each in self.aggregates]}
+        if self.rules:
+            manifest["rules"] = [rule.manifest() for rule in self.rules]
+        return manifest
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Binding(KubeObject):
+    """A RoleBinding, or without a namespace a ClusterRoleBinding."""
+
+    role: RoleRef
+    subjects: tuple[Subject, ...]
+
+    @property
+    def kind(self) -> str:
+        return "RoleBinding" if self.namespace else "ClusterRoleBinding"
+
+    def manifest(self) -> dict[str, Any]:
+        return {
+            "apiVersion": f"{RBAC_GROUP}/v1",
+            "kind": self.kind,
+            "metadata": self.metadata(),
+            "roleRef": {"apiGroup": RBAC_GROUP, "kind": self.role.kind, "name": self.role.name},
+            "subjects": [subject.manifest() for subject in self.subjects],
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Resource(KubeObject):
+    """An object of any other kind."""
+
+    api_version: str
+    type: str
+    body: Mapping[str, Any] = field(default_factory=dict, hash=False)  # all but apiVersion, kind and metadata
+
+    @property
+    def kind(self) -> str:
+        return self.type
+
+    def manifest(self) -> dict[str, Any]:
+        return {"apiVersion": self.api_version, "kind": self.kind, "metadata": self.metadata(), **self.body}

@@ -1,0 +1,29 @@
+"""A policy rule, and the verbs that Kubernetes knows."""
+
+from dataclasses import dataclass
+
+COMMON_VERBS = ("get", "list", "watch", "create", "update", "patch", "delete", "deletecollection")
+SPECIAL_VERBS = (
+    *("bind", "escalate", "impersonate", "approve", "sign", "attest", "use", "proxy"),
+    *("request-serviceaccounts-token-audience", "unsafe-delete-ignore-read-errors"),
+)
+URL_VERBS = ("get", "head", "post", "put", "patch", "delete", "options")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, order=True)
+class Rule:
+    api_groups: tuple[str, ...] = ()
+    resources: tuple[str, ...] = ()
+    resource_names: tuple[str, ...] = ()  # empty: every object, as in Kubernetes
+    non_resource_urls: tuple[str, ...] = ()
+    verbs: tuple[str, ...]
+
+    def manifest(self) -> dict[str, list[str]]:
+        fields = {
+            "apiGroups": self.api_groups,
+            "resources": self.resources,
+            "resourceNames": self.resource_names,
+            "nonResourceURLs": self.non_resource_urls,
+            "verbs": self.verbs,
+        }
+        return {key: list(values) for key, values in fields.items() if values}

@@ -1,0 +1,1 @@
+"""What users declare: frozen, validated models, and the readers of their files."""

@@ -1,0 +1,201 @@
+"""The kinds of value that models hold. None of them changes what was typed, and each lets an Unknown pass."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from types import MappingProxyType
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, WithJsonSchema
+
+from kubegrant.clock import parse_time
+from kubegrant.problems import nearest, quoted
+from kubegrant.spec.base import Invalid, described
+from kubegrant.spec.tree import is_null, plain
+from kubegrant.text import Unknown
+
+T = TypeVar("T")
+K = TypeVar("K")
+
+DNS_LABEL = re.compile(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?")
+DNS_SUBDOMAIN = re.compile(r"(?=.{1,253}\Z)[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")
+_LABEL_WORD = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?")
+MAX_TEXT = 4096
+
+
+def read_text(value: object) -> str:
+    if isinstance(value, Unknown):
+        return value
+    if is_null(value):
+        raise Invalid("the value is missing, or is YAML's null", "write a value (quoted, if it is 'null') or remove it")
+    if isinstance(value, bool):
+        raise Invalid(f"expected text, got {json.dumps(value)}", f'write "{json.dumps(value)}"')
+    if not isinstance(value, str | int):
+        raise Invalid(f"expected text, got {described(value)}", "write one value")
+    text = str(value)
+    if len(text) > MAX_TEXT:
+        raise Invalid(f"{quoted(text)} is over {MAX_TEXT} characters long", "shorten it")
+    if re.search("[\0\ud800-\udfff]", text):
+        raise Invalid(f"{quoted(text)} is not valid text", "remove the broken character")
+    return text
+
+
+def checked(*checks: Callable[[str], None]) -> PlainValidator:
+    """Text that must pass `checks`, if it is known."""
+
+    def read(value: object) -> str:
+        text = read_text(value)
+        if not isinstance(text, Unknown):
+            for check in checks:
+                check(text)
+        return text
+
+    # YAML editors see an unquoted 123 or true as a number or a boolean. It is read as typed.
+    return PlainValidator(read, json_schema_input_type=str | float | bool)
+
+
+def matching(pattern: re.Pattern[str] | str, what: str, remedy: str) -> Callable[[str], None]:
+    def check(text: str) -> None:
+        if not re.fullmatch(pattern, text):
+            raise Invalid(f"{quoted(text)} is not a valid {what}", remedy)
+
+    return check
+
+
+def one_of(*choices: str) -> Any:
+    def read(value: object) -> str:
+        text = read_text(value)
+        if text not in choices:
+            hint = nearest(text, choices)
+            raise Invalid(
+                f"{quoted(text)} is not one of {', '.join(choices)}", f"did you mean {hint!r}?" if hint else ""
+            )
+        return text
+
+    return BeforeValidator(read)
+
+
+def check_exact(text: str) -> None:
+    """Names are compared byte for byte, so one with a slip that nobody can see would match nobody."""
+    if not text.strip():
+        raise Invalid("the name is empty", "write one")
+    if text != text.strip():
+        raise Invalid(f"{quoted(text)} has white space around it", f"write {quoted(text.strip())}")
+    if any(unicodedata.category(sign) in ("Cc", "Zl", "Zp") or sign in "\u200b\ufeff" for sign in text):
+        raise Invalid(f"{quoted(text)} holds an invisible character", "remove it")
+    if not unicodedata.is_normalized("NFC", text):
+        raise Invalid(f"Terraform would change {text!a} to its composed Unicode form (NFC)", "write that form")
+
+
+check_namespace = matching(DNS_LABEL, "namespace name", "use at most 63 of a-z, 0-9 and inner hyphens")
+check_subdomain = matching(DNS_SUBDOMAIN, "name", "use at most 253 of a-z, 0-9, inner hyphens and dots")
+_check_label_word = matching(_LABEL_WORD, "label", "use at most 63 letters, digits and inner '-', '_' or '.'")
+
+
+def check_rbac_name(text: str) -> None:
+    check_exact(text)
+    if text in (".", "..") or "/" in text or "%" in text or len(text) > 253:
+        raise Invalid(f"{quoted(text)} is not a valid name", "use at most 253 characters, and no '/' or '%'")
+
+
+def _check_label_key(text: str) -> None:
+    prefix, slash, name = text.rpartition("/")
+    if slash:
+        check_subdomain(prefix)
+    _check_label_word(name)
+
+
+def _check_label_value(text: str) -> None:
+    if text:
+        _check_label_word(text)
+
+
+def _read_list(value: object) -> list[object]:
+    if isinstance(value, Unknown):
+        raise Invalid("a Terraform token can't stand for a list", "pass a Python list, whose items may be tokens")
+    if is_null(value):
+        return []
+    if isinstance(value, str):
+        raise Invalid(f"expected a list, got the text {quoted(value)}", f"write {as_list([value])}")
+    if not isinstance(value, list | tuple):
+        raise Invalid(f"expected a list, got {described(value)}", "put it in [ ], or start each item with '- '")
+    return list(value)
+
+
+def as_list(texts: Sequence[str]) -> str:
+    """The list that was meant by texts with commas in them."""
+    return json.dumps([part.strip() for text in texts for part in text.split(",") if part.strip()], ensure_ascii=False)
+
+
+def _read_words(value: object) -> object:
+    items = _read_list(value)
+    slips = [item for item in items if isinstance(item, str) and not isinstance(item, Unknown) and "," in item]
+    if slips:
+        texts = [item for item in items if isinstance(item, str)]
+        raise Invalid(f"{quoted(slips[0])} is one item with commas in it", f"write {as_list(texts)}")
+    return items
+
+
+def _read_map(value: object) -> object:
+    if is_null(value):
+        return {}
+    if not isinstance(value, Mapping):
+        raise Invalid(f"expected a map, got {described(value)}", "write `key: value` pairs")
+    return value
+
+
+def _read_flag(value: object) -> bool:
+    flag = {"true": True, "false": False}.get(value) if type(value) is str else plain(value)
+    if not isinstance(flag, bool):
+        raise Invalid(f"expected true or false, got {described(value)}", "write one of them")
+    return flag
+
+
+def _read_count(value: object) -> int:
+    if not re.fullmatch(r"0|[1-9][0-9]{0,8}", str(value)):
+        raise Invalid(f"expected a whole number, got {described(value)}", "write digits, with no leading zero")
+    return int(str(value))
+
+
+def _read_end(value: object) -> datetime:
+    text = read_text(value)
+    try:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            return datetime.combine(date.fromisoformat(text), time(), UTC) + timedelta(days=1)
+        return parse_time(text)
+    except (ValueError, OverflowError):
+        remedy = "write a date such as 2030-01-31, or a time with its zone such as 2030-01-31T17:00:00Z"
+        raise Invalid(f"{quoted(text)} is not a date or an RFC 3339 time", remedy) from None
+
+
+def _known(text: str) -> str:
+    if isinstance(text, Unknown):
+        raise Invalid("this must be known at synth, so it can't be a Terraform token", "pass literal text")
+    return text
+
+
+KNOWN = AfterValidator(_known)
+
+Many = Annotated[Sequence[T], BeforeValidator(_read_list), AfterValidator(tuple)]
+Words = Annotated[Sequence[T], BeforeValidator(_read_words), AfterValidator(tuple)]  # items that never hold a comma
+Map = Annotated[Mapping[K, T], BeforeValidator(_read_map), AfterValidator(MappingProxyType)]
+
+Text = Annotated[str, checked()]
+ExactName = Annotated[str, checked(check_exact)]
+NamespaceName = Annotated[str, checked(check_namespace)]
+DnsLabel = Annotated[str, checked(matching(DNS_LABEL, "name", "use at most 63 of a-z, 0-9 and inner hyphens"))]
+DnsSubdomain = Annotated[str, checked(check_subdomain)]
+RbacName = Annotated[str, checked(check_rbac_name)]
+FilePath = Annotated[ExactName, KNOWN]
+LabelKey = Annotated[str, checked(_check_label_key), KNOWN]
+LabelValue = Annotated[str, checked(_check_label_value)]
+Labels = Map[LabelKey, LabelValue]
+Annotations = Map[LabelKey, Text]
+Flag = Annotated[bool, PlainValidator(_read_flag, json_schema_input_type=bool)]
+Count = Annotated[int, PlainValidator(_read_count, json_schema_input_type=int)]
+# The first moment at which something no longer holds. A date lasts through that day in UTC.
+End = Annotated[datetime | date | str, PlainValidator(_read_end), WithJsonSchema({"type": "string"})]
+# Handed on to Kubernetes, which judges it.
+PassedThrough = Annotated[Mapping[str, Any], BeforeValidator(lambda value: plain(_read_map(value)))]

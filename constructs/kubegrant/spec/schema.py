@@ -1,0 +1,41 @@
+"""The JSON Schema of the file, for editors."""
+
+import re
+from typing import Any
+
+from kubegrant.spec.base import Model
+from kubegrant.spec.document import Spec
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Spec.model_json_schema()
+    spellings = {model.__name__: model.spellings for model in _subclasses(Model)}
+    for name, definition in [("Spec", schema), *schema["$defs"].items()]:
+        _accept_other_spellings(definition, dict(spellings.get(name, {})))
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema,
+        "title": "kubegrant",
+        "patternProperties": {r"^(x-|\$schema$)": {}},
+    }
+
+
+def _subclasses(model: type[Model]) -> list[type[Model]]:
+    return [each for child in model.__subclasses__() for each in (child, *_subclasses(child))]
+
+
+def _accept_other_spellings(definition: dict[str, Any], spellings: dict[str, str]) -> None:
+    properties = definition.get("properties", {})
+    for field in properties.values():
+        field.pop("title", None)
+    spellings |= {key: key for key in properties}
+    for other, key in spellings.items():
+        properties |= dict.fromkeys(_written_forms(other), properties[key])
+    required = definition.pop("required", [])
+    if required:
+        definition["allOf"] = [{"anyOf": [{"required": [form]} for form in _written_forms(key)]} for key in required]
+
+
+def _written_forms(key: str) -> list[str]:
+    camel = re.sub(r"_(\w)", lambda letter: letter[1].upper(), key)
+    return list(dict.fromkeys((key, camel, camel.replace("Urls", "URLs").replace("ApiKey", "APIKey"))))

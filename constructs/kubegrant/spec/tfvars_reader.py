@@ -1,0 +1,89 @@
+"""Reads a .tfvars file. It holds only literals, so it needs a small part of HCL, but with lines and repeated keys."""
+
+import re
+import textwrap
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from kubegrant.problems import Place, Problem, SpecError, quoted
+from kubegrant.spec.tree import MAX_DEPTH, Entries, Items, Unquoted, below
+
+_GRAMMAR = r"""
+start: (NAME "=" _value)*
+_value: STRING | HEREDOC | NUMBER | NAME | list | map
+list: OPEN_LIST (_value ("," _value)* ","?)? "]"
+map: OPEN_MAP ((NAME | STRING | NUMBER) ("=" | ":") _value ","?)* "}"
+OPEN_LIST: "["
+OPEN_MAP: "{"
+NAME: /[^\W\d][\w-]*/
+NUMBER: /-?\d+(\.\d+)?([eE][-+]?\d+)?(?![\w.-])/
+STRING: /"([^"\\\n]|\\.)*"/
+HEREDOC: /<<-?(?P<end>[\w-]+)\n(.*\n)*?[ \t]*(?P=end)(?=[ \t]*(\n|$))/
+%ignore /\s+/
+%ignore /(#|\/\/).*/
+%ignore /\/\*(.|\n)*?\*\//
+"""
+_KEYWORDS = {"true": True, "false": False, "null": None}
+_ESCAPES = {"\\n": "\n", "\\r": "\r", "\\t": "\t", '\\"': '"', "\\\\": "\\", "$${": "${", "%%{": "%{"}
+_IN_HEREDOC = re.compile(r"\$\$\{|%%\{|[$%]\{")
+_IN_STRING = re.compile(rf"\\u[0-9a-fA-F]{{4}}|\\U00(0[0-9a-fA-F]|10)[0-9a-fA-F]{{4}}|\\.|{_IN_HEREDOC.pattern}")
+
+
+def read_tfvars(text: str, file: str) -> tuple[list[Any], list[Problem]]:
+    try:
+        tree = Lark(_GRAMMAR, parser="lalr").parse(text)
+    except UnexpectedInput as error:
+        message = f"this is not valid in a .tfvars file (column {error.column})"
+        remedy = "it holds only literal values; look for a missing comma, quote or bracket"
+        raise SpecError([Problem(Place(file, max(error.line, 1)), message, remedy)]) from None
+    repeated: list[Problem] = []
+    return [_entries(tree.children, Place(file, 1), repeated, 0)], repeated
+
+
+def _entries(children: list[Any], place: Place, repeated: list[Problem], depth: int) -> Entries:
+    entries = Entries(place=place)
+    for token, node in zip(children[::2], children[1::2], strict=True):
+        key = _scalar(token, place) if token.type == "STRING" else str(token)
+        key_place = below(place, key, token.line)
+        if problem := entries.put(key, _value(node, key_place, repeated, depth + 1), key_place):
+            repeated.append(problem)
+    return entries
+
+
+def _value(node: Any, place: Place, repeated: list[Problem], depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise SpecError([Problem(place, f"this is nested over {MAX_DEPTH} levels deep", "flatten it")])
+    if isinstance(node, Token):
+        return _scalar(node, place)
+    if node.data == "map":
+        return _entries(node.children[1:], place, repeated, depth)
+    items = Items(place=place)
+    for index, child in enumerate(node.children[1:]):
+        line = (child.children[0] if isinstance(child, Tree) else child).line  # type: ignore[union-attr]
+        items.put(_value(child, below(place, index, line), repeated, depth + 1), line)
+    return items
+
+
+def _scalar(token: Token, place: Place) -> Any:
+    def refusal(message: str, remedy: str) -> SpecError:
+        return SpecError([Problem(Place(place.file, token.line, place.path), message, remedy)])
+
+    def unescaped(match: re.Match[str]) -> str:
+        sign = match[0]
+        if sign in _ESCAPES:
+            return _ESCAPES[sign]
+        if len(sign) > 2:
+            return chr(int(sign[2:], 16))
+        raise refusal(f"{sign} starts an expression or an unknown escape", f"for the text itself write {sign[0]}{sign}")
+
+    if token.type == "NUMBER":
+        return Unquoted(token)
+    if token.type == "STRING":
+        return _IN_STRING.sub(unescaped, token[1:-1])
+    if token.type == "HEREDOC":
+        body = token[token.index("\n") + 1 : token.rindex("\n") + 1]
+        return _IN_HEREDOC.sub(unescaped, textwrap.dedent(body) if token.startswith("<<-") else body)
+    if token not in _KEYWORDS:
+        raise refusal(f"{quoted(token)} is not a value", f'write "{token}"')
+    return _KEYWORDS[token]

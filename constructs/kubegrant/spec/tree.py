@@ -1,0 +1,110 @@
+"""Parsed input that remembers where each part came from, and how each scalar was typed."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from kubegrant.problems import Place, Problem, quoted
+
+MAX_DEPTH = 100
+MAX_VALUES = 3_000_000
+
+_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+_BOOLEANS = {
+    spell(word): value
+    for value, words in ((True, ("true", "yes", "on")), (False, ("false", "no", "off")))
+    for word in words
+    for spell in (str.lower, str.title, str.upper)
+}
+_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})")
+_OCTAL = re.compile(r"0o?[0-7]{1,30}")
+_FLOAT = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
+
+
+class Unquoted(str):
+    """A scalar as it was typed. Only the key that holds it can tell whether `no` or `0123` is text."""
+
+    __slots__ = ()
+
+
+class Entries(dict[str, Any]):
+    __slots__ = ("place", "places")
+
+    def __init__(self, *, place: Place) -> None:
+        self.place = place
+        self.places: dict[str, Place] = {}
+
+    def put(self, key: str, value: object, place: Place) -> Problem | None:
+        if key in self:
+            first = self.places[key].line
+            return Problem(
+                place, f"the key {quoted(key)} is repeated" + (f" (first on line {first})" if first else ""), "keep one"
+            )
+        self[key] = value
+        self.places[key] = place
+        return None
+
+
+class Items(list[Any]):
+    __slots__ = ("lines", "place")
+
+    def __init__(self, *, place: Place) -> None:
+        self.place = place
+        self.lines: list[int | None] = []
+
+    def put(self, value: object, line: int | None = None) -> None:
+        self.append(value)
+        self.lines.append(line)
+
+
+def below(place: Place, step: str | int, line: int | None = None) -> Place:
+    path = f"{place.path}[{step}]" if isinstance(step, int) else f"{place.path}.{step}" if place.path else step
+    return Place(place.file, line or place.line, path)
+
+
+def snake_case(key: str) -> str:
+    return re.sub(
+        r"(?<=[a-z0-9])[A-Z]+|(?<=[A-Z])[A-Z](?=[a-z]{2})", r"_\g<0>", key.replace("APIKey", "ApiKey")
+    ).lower()
+
+
+def locate(root: Entries, steps: Iterable[str | int]) -> Place:
+    """The place of a part of `root`, or of the closest thing around it."""
+    node: object = root
+    place = root.place
+    for step in steps:
+        if isinstance(node, Entries):
+            key = step if step in node else next((key for key in node if snake_case(key) == step), None)
+            if not isinstance(key, str):
+                break
+            place, node = node.places[key], node[key]
+        elif isinstance(node, Items) and isinstance(step, int) and step < len(node):
+            item = node[step]
+            place = item.place if isinstance(item, Entries) else below(node.place, step, node.lines[step])
+            node = item
+        else:
+            break
+    return place
+
+
+def is_null(value: object) -> bool:
+    return value is None or (isinstance(value, Unquoted) and value in _NULLS)
+
+
+def plain(value: Any) -> Any:
+    """Ordinary dicts, lists and scalars, typed as kubectl would type them."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [plain(item) for item in value]
+    if not isinstance(value, Unquoted):
+        return value
+    if value in _NULLS:
+        return None
+    if _INTEGER.fullmatch(value):
+        return int(value)
+    if _OCTAL.fullmatch(value):
+        return int(value, 8)
+    if _FLOAT.fullmatch(value):
+        return float(value)
+    return _BOOLEANS.get(value, str(value))
