@@ -1,0 +1,92 @@
+"""The ClusterRoles of an Argo CD instance."""
+
+from collections.abc import Iterator
+
+from kubegrant.expand.outputs import Output, Remarks
+from kubegrant.expand.roles import checked_rules
+from kubegrant.expand.rules import in_order
+from kubegrant.rbac.markers import MANAGED_BY, OURS
+from kubegrant.rbac.objects import Binding, Role, RoleRef, Subject
+from kubegrant.rbac.rules import Rule
+from kubegrant.rbac.selectors import Selector
+from kubegrant.spec.argocd import ArgoCd, ArgoCdRoles, LabelStyle
+from kubegrant.text import concat
+
+
+def _rule(group: str, resources: str, verbs: str, name: str = "") -> Rule:
+    return Rule(
+        api_groups=(group,), resources=(*resources.split(),), resource_names=(*name.split(),), verbs=(*verbs.split(),)
+    )
+
+
+_VIEW = (_rule("*", "*", "get list watch"), Rule(non_resource_urls=("*",), verbs=("get", "list")))
+# What the Argo CD operator grants these two components in a cluster-scoped instance.
+_SERVER = (
+    _rule("*", "*", "delete get patch"),
+    _rule("argoproj.io", "applications applicationsets", "list watch"),
+    _rule("", "events", "list"),
+    _rule("batch", "cronjobs cronjobs/finalizers jobs", "create update"),
+)
+_APPLICATIONSET_CONTROLLER = (
+    _rule(
+        "argoproj.io",
+        "applications applicationsets applicationsets/finalizers",
+        "create delete get list patch update watch",
+    ),
+    _rule("argoproj.io", "applicationsets/status", "get patch update"),
+    _rule("argoproj.io", "appprojects", "get list watch"),
+    _rule("", "events", "create get list patch watch"),
+    _rule("", "configmaps secrets", "get list watch"),
+    _rule("coordination.k8s.io", "leases", "create"),
+    _rule("coordination.k8s.io", "leases", "get update", name="58ac56fa.applicationsets.argoproj.io"),
+)
+
+
+def expand_argocd_roles(instance: ArgoCd, roles: ArgoCdRoles) -> Iterator[Output]:
+    at = instance.at("cluster_roles")
+    to_controller, to_admin = (_labels(instance, roles.label_style, level) for level in ("controller", "admin"))
+    controller = _role_name(instance, "application-controller")
+    yield Role(
+        name=controller,
+        labels=OURS,
+        annotations={"rbac.authorization.kubernetes.io/autoupdate": "true"},
+        aggregates=(_selector(to_controller),),
+        place=at,
+    )
+    yield Role(name=concat(controller, "-view"), labels=OURS | to_controller, rules=in_order(_VIEW), place=at)
+    yield Role(
+        name=concat(controller, "-admin"), labels=OURS | to_controller, aggregates=(_selector(to_admin),), place=at
+    )
+    yield from expand_extensions(instance, roles, roles.label_style)
+    for component, rules in (("applicationset-controller", _APPLICATIONSET_CONTROLLER), ("server", _SERVER)):
+        yield Role(name=_role_name(instance, component), labels=OURS, rules=in_order(rules), place=at)
+
+    for component, account in (
+        ("application-controller", roles.service_accounts.application_controller),
+        ("applicationset-controller", roles.service_accounts.applicationset_controller),
+        ("server", roles.service_accounts.server),
+    ):
+        name = _role_name(instance, component)
+        subject = Subject("ServiceAccount", account or concat(instance.name, "-argocd-", component), instance.namespace)
+        yield Binding(name=name, labels=OURS, role=RoleRef("ClusterRole", name), subjects=(subject,), place=at)
+
+
+def expand_extensions(instance: ArgoCd, roles: ArgoCdRoles, style: LabelStyle) -> Iterator[Output]:
+    remarks = Remarks()
+    for name, rules in roles.extensions.items():
+        at = roles.at("extensions", name)
+        labels = OURS | _labels(instance, style, "admin")
+        yield Role(name=name, labels=labels, rules=checked_rules(rules, at, remarks, namespaced=False), place=at)
+    yield from remarks.problems
+
+
+def _role_name(instance: ArgoCd, component: str) -> str:
+    return concat(instance.name, "-", instance.namespace, "-argocd-", component)
+
+
+def _labels(instance: ArgoCd, style: LabelStyle, level: str) -> dict[str, str]:
+    return {f"{style}/aggregate-to-{level}": "true"} | ({MANAGED_BY: instance.name} if style == "argocd" else {})
+
+
+def _selector(labels: dict[str, str]) -> Selector:
+    return Selector(tuple(sorted(labels.items())))

@@ -1,0 +1,79 @@
+"""All that a spec stands for, by the stack that holds it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from kubegrant.expand.access import expand_access
+from kubegrant.expand.crds import expand_crds
+from kubegrant.expand.operators import OperatorInstall, expand_operator
+from kubegrant.expand.outputs import Output, Release, Remarks, clashes
+from kubegrant.expand.rollouts import expand_manager
+from kubegrant.problems import Notice, Problem
+from kubegrant.rbac.objects import KubeObject
+from kubegrant.spec.document import Spec
+from kubegrant.spec.operators import OperatorSpec
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blueprint:
+    crds: tuple[KubeObject | Release, ...]
+    access: tuple[KubeObject | Release, ...]
+    operators: tuple[OperatorInstall, ...]
+    instances: tuple[KubeObject | Release, ...]
+    notices: tuple[Notice, ...]
+
+    def parts(self) -> Iterator[KubeObject | Release]:
+        yield from self.crds
+        yield from self.access
+        for install in self.operators:
+            yield from install.objects
+        yield from self.instances
+
+    def objects(self) -> Iterator[KubeObject]:
+        """In an order in which they can be applied."""
+        return (part for part in self.parts() if isinstance(part, KubeObject))
+
+
+def expand(spec: Spec, now: datetime) -> Blueprint:
+    """Raises SpecError, with every problem."""
+    remarks = Remarks()
+    operators = remarks.sift(each for operator in spec.operators for each in expand_operator(operator))
+    blueprint = Blueprint(
+        crds=crds_of(operators, remarks.sift(expand_crds(spec.crds))),
+        access=remarks.sift(expand_access(spec, now)),
+        operators=operators,
+        instances=remarks.sift(_managers(spec.operators)),
+        notices=tuple(dict.fromkeys(remarks.notices)),
+    )
+    remarks.sift(clashes(blueprint.parts()))
+    remarks.sift(_in_deleted_namespaces(blueprint))
+    remarks.raise_problems()
+    return blueprint
+
+
+def crds_of(
+    operators: Sequence[OperatorInstall], declared: Sequence[KubeObject | Release]
+) -> tuple[KubeObject | Release, ...]:
+    """Operators may share a CRD, and one that is marked `existing` is not theirs to apply."""
+    existing = {each.name for each in declared if isinstance(each, Release) and not each.delete}
+    crds = list(declared)
+    for install in operators:
+        crds += [crd for crd in install.crds if crd.name not in existing and crd not in crds]
+    return tuple(crds)
+
+
+def _managers(operators: Sequence[OperatorSpec]) -> Iterator[Output]:
+    guards = [operator.rollouts for operator in operators if operator.rollouts]
+    for rollouts in guards[1:]:
+        yield Problem(rollouts.at(), f"{guards[0].at()} guards the cluster's RolloutManagers already", "keep one")
+    for rollouts in guards:
+        for index, manager in enumerate(rollouts.managers):
+            yield from expand_manager(manager, rollouts, rollouts.managers[:index])
+
+
+def _in_deleted_namespaces(blueprint: Blueprint) -> Iterator[Problem]:
+    deleted = {each.name for each in blueprint.access if isinstance(each, Release) and each.delete}
+    for each in blueprint.objects():
+        if each.namespace in deleted:
+            yield Problem(each.place, f"the namespace {each.namespace!r} is marked for deletion", "remove this too")

@@ -1,0 +1,117 @@
+"""An operator install."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kubegrant.clock import parse_time
+from kubegrant.expand.crds import read_crds
+from kubegrant.expand.namespaces import BUILT_IN, namespace_object
+from kubegrant.expand.operator_deployment import deployment_of, deployment_problems
+from kubegrant.expand.operator_rights import expand_rights
+from kubegrant.expand.outputs import Release, Remark, Remarks
+from kubegrant.expand.rollouts import admission_policy, guard_rail_problems, guard_variables
+from kubegrant.problems import Problem, quoted
+from kubegrant.rbac.markers import OURS
+from kubegrant.rbac.objects import KubeObject, Resource
+from kubegrant.spec.operators import LeaderElection, OperatorSpec
+from kubegrant.text import Unknown
+
+PART_OF = "app.kubernetes.io/part-of"
+ENFORCE = "pod-security.kubernetes.io/enforce"
+_MIN_LEASE_SECONDS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class OperatorInstall:
+    """The parts, in the order in which they are installed."""
+
+    spec: OperatorSpec
+    crds: tuple[Resource, ...]
+    account: Resource
+    support: tuple[KubeObject, ...]  # roles, bindings, the Lease and the admission policy
+    deployment: Resource
+
+    @property
+    def objects(self) -> tuple[KubeObject, ...]:
+        return self.account, *self.support, self.deployment
+
+
+def expand_operator(operator: OperatorSpec) -> Iterator[OperatorInstall | Remark]:
+    remarks = Remarks([*deployment_problems(operator), *guard_rail_problems(operator)])
+    crds = remarks.sift(
+        crd
+        for index, file in enumerate(operator.crds)
+        for crd in read_crds(operator.path_of(file), operator.at("crds", index))
+    )
+    account = Resource(
+        api_version="v1",
+        type="ServiceAccount",
+        name=operator.name,
+        namespace=operator.namespace,
+        labels=OURS,
+        annotations=operator.service_account_annotations,
+        place=operator.at(),
+    )
+    if operator.name == "default":
+        yield Problem(operator.at("name"), "every pod of the namespace would share the account 'default'", "rename it")
+    support: list[KubeObject] = [*remarks.sift(expand_rights(operator, account, crds))]
+    if operator.leader_election:
+        support += remarks.sift(_lease(operator.leader_election, operator.namespace))
+    if operator.rollouts and operator.rollouts.admission_policy:
+        support += admission_policy(operator.name, operator.rollouts)
+    yield from remarks.problems
+    deployment = deployment_of(operator, account, guard_variables(operator.rollouts) if operator.rollouts else {})
+    yield OperatorInstall(spec=operator, crds=crds, account=account, support=tuple(support), deployment=deployment)
+
+
+def with_operator_namespaces(
+    declared: Sequence[KubeObject | Release], operators: Sequence[OperatorSpec]
+) -> Iterator[KubeObject | Release | Problem]:
+    """The declared namespaces and the operators'. Where one is both, what is declared wins."""
+    # By name, so that the order in the file does not decide whom a shared namespace is part of.
+    owners = {each.namespace: each for each in sorted(operators, key=lambda each: each.name, reverse=True)}
+    for namespace in declared:
+        operator = owners.pop(namespace.name, None)
+        if operator and isinstance(namespace, KubeObject):
+            labels = {**_namespace_labels(operator), **namespace.labels}
+            yield namespace_object(namespace.name, labels, namespace.annotations, namespace.place)
+            continue
+        if operator and isinstance(namespace, Release) and namespace.delete:
+            yield Problem(
+                operator.at("namespace"), f"{quoted(namespace.name)} is marked for deletion", "move the operator"
+            )
+        yield namespace
+    for name, operator in owners.items():
+        # A token comes from whatever makes that namespace.
+        if name not in BUILT_IN and not isinstance(name, Unknown):
+            yield namespace_object(name, _namespace_labels(operator), {}, operator.at("namespace"))
+
+
+def _namespace_labels(operator: OperatorSpec) -> dict[str, str]:
+    return {PART_OF: operator.name, ENFORCE: "restricted"}
+
+
+def _lease(election: LeaderElection, namespace: str) -> Iterator[Resource | Problem]:
+    if election.duration_seconds is not None and election.duration_seconds < _MIN_LEASE_SECONDS:
+        message = f"a Lease of {election.duration_seconds} s would change hands at every pause"
+        yield Problem(election.at("duration_seconds"), message, f"use {_MIN_LEASE_SECONDS} or more")
+    first: dict[str, Any] = {"holderIdentity": election.holder, "leaseDurationSeconds": election.duration_seconds}
+    first["renewTime"] = election.renew_time
+    if election.renew_time and not isinstance(election.renew_time, Unknown):
+        try:  # as the API server will store it
+            first["renewTime"] = parse_time(election.renew_time).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        except (ValueError, OverflowError):
+            yield Problem(
+                election.at("renew_time"), f"there is no such time as {quoted(election.renew_time)}", "correct it"
+            )
+    spec = {key: value for key, value in first.items() if value is not None}
+    yield Resource(
+        api_version="coordination.k8s.io/v1",
+        type="Lease",
+        name=election.lease,
+        namespace=namespace,
+        labels=OURS,
+        body={"spec": spec} if spec else {},
+        place=election.at(),
+    )

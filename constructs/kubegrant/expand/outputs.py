@@ -1,0 +1,67 @@
+"""What the expanding functions yield, and how it is gathered."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from kubegrant.problems import Notice, Place, Problem, SpecError
+from kubegrant.rbac.objects import KubeObject
+from kubegrant.spec.base import Model
+
+T = TypeVar("T")
+
+KeptKind = Literal["Namespace", "CustomResourceDefinition"]
+
+
+@dataclass(frozen=True)
+class Release:
+    """A namespace or CRD that is not managed. If it was until now, it is let go, or with `delete` deleted."""
+
+    kind: KeptKind
+    name: str
+    delete: bool
+    place: Place = field(default=Place(), compare=False)
+
+
+Remark = Problem | Notice
+Output = KubeObject | Release | Remark
+
+
+class Remarks:
+    """Takes the problems and notices out of outputs, so that all problems are raised together."""
+
+    def __init__(self, problems: Iterable[Problem] = ()) -> None:
+        self.problems = list(problems)
+        self.notices: list[Notice] = []
+
+    def sift(self, outputs: Iterable[T | Remark]) -> tuple[T, ...]:
+        results: list[T] = []
+        for output in outputs:
+            if isinstance(output, Problem):
+                self.problems.append(output)
+            elif isinstance(output, Notice):
+                self.notices.append(output)
+            else:
+                results.append(output)
+        return tuple(results)
+
+    def raise_problems(self) -> None:
+        if self.problems:
+            raise SpecError(self.problems)
+
+
+def clashes(objects: Iterable[KubeObject | Release]) -> Iterator[Problem]:
+    first: dict[tuple[str, str, str], KubeObject | Release] = {}
+    for each in objects:
+        identity = each.identity if isinstance(each, KubeObject) else (each.kind, "", each.name)
+        if (other := first.setdefault(identity, each)) is not each:
+            message = f"the {each.kind} {each.name!r} is also declared at {other.place}"
+            yield Problem(each.place, message, "keep one, or rename one")
+
+
+def exactly_one(entry: Model, what: str, *keys: str) -> Iterator[Problem]:
+    chosen = [key for key in keys if getattr(entry, key) not in (None, False)]
+    if not chosen:
+        yield Problem(entry.at(), f"this has no {what}", f"give one of {', '.join(keys)}")
+    elif len(chosen) > 1:
+        yield Problem(entry.at(chosen[1]), f"{' and '.join(chosen)} each give a {what}", "keep one")

@@ -1,0 +1,139 @@
+"""Custom Roles and ClusterRoles, and aggregation."""
+
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from kubegrant.expand.outputs import Output, Remarks
+from kubegrant.expand.rules import expand_rules, in_order, selector_of, selector_problems
+from kubegrant.problems import Place, Problem, nearest, quoted
+from kubegrant.rbac.markers import OURS
+from kubegrant.rbac.objects import RBAC_GROUP, Role
+from kubegrant.rbac.rules import Rule
+from kubegrant.rbac.selectors import Selector
+from kubegrant.spec import roles as spec
+
+USER_FACING_ROLES = ("view", "edit", "admin", "cluster-admin")
+
+
+def _aggregate_to(name: str) -> dict[str, str]:
+    return {f"{RBAC_GROUP}/aggregate-to-{name}": "true"}
+
+
+# As far as aggregation goes: view feeds edit, which feeds admin.
+_BUILT_IN = tuple(
+    Role(
+        name=name, labels=_aggregate_to(feeds) if feeds else {}, aggregates=(Selector((*_aggregate_to(name).items(),)),)
+    )
+    for name, feeds in (("view", "edit"), ("edit", "admin"), ("admin", None))
+)
+
+
+def checked_rules(rules: Sequence[spec.Rule], at: Place, remarks: Remarks, *, namespaced: bool) -> tuple[Rule, ...]:
+    # The provider plans nothing when a ClusterRole loses its last rule, and leaves the permissions live.
+    if not rules:
+        remarks.problems.append(Problem(at, "the role has no rules", "add one, or remove the role to revoke it"))
+    return in_order(remarks.sift(expand_rules(rules, namespaced=namespaced)))
+
+
+def expand_roles(roles: Sequence[spec.RoleSpec]) -> Iterator[Output]:
+    remarks = Remarks()
+    for role in roles:
+        yield Role(
+            name=role.name,
+            namespace=role.namespace,
+            labels={**OURS, **role.labels},
+            annotations=role.annotations,
+            rules=checked_rules(role.rules, role.at(), remarks, namespaced=True),
+            place=role.at(),
+        )
+    yield from remarks.problems
+
+
+def expand_cluster_roles(roles: Sequence[spec.ClusterRoleSpec], others: Sequence[Role] = ()) -> Iterator[Output]:
+    """`others` are ClusterRoles made elsewhere, which these may aggregate to or form a cycle with."""
+    remarks = Remarks()
+    selectors = {role.name: role.aggregates for role in (*_BUILT_IN, *others)}
+    selectors |= {role.name: tuple(sorted(set(map(selector_of, role.aggregates or ())))) for role in roles}
+    made = []
+    for role in roles:
+        yield from _cluster_role_problems(role)
+        labels = {**OURS, **role.labels}
+        for index, target in enumerate(role.aggregate_to):
+            joined = _labels_to_join(target, selectors, labels, role.at("aggregate_to", index))
+            labels |= dict(*remarks.sift([joined]))
+        is_plain = role.aggregates is None
+        made.append(
+            Role(
+                name=role.name,
+                labels=labels,
+                annotations=role.annotations,
+                rules=checked_rules(role.rules, role.at(), remarks, namespaced=False) if is_plain else (),
+                aggregates=selectors[role.name],
+                place=role.at(),
+            )
+        )
+        yield from _not_selected(role, labels, selectors)
+    yield from remarks.problems
+    yield from _cycles(made, [*_BUILT_IN, *others])
+    yield from made
+
+
+def _cluster_role_problems(role: spec.ClusterRoleSpec) -> Iterator[Problem]:
+    if role.name in USER_FACING_ROLES:
+        yield Problem(role.at("name"), f"{quoted(role.name)} is Kubernetes' own", "add to it with `aggregate_to`")
+    if role.aggregates is None:
+        return
+    if role.rules:
+        message = "Kubernetes overwrites the rules of an aggregated role"
+        yield Problem(role.at("rules"), message, f"move them to a role with `aggregate_to: [{role.name}]`")
+    if not role.aggregates:
+        yield Problem(role.at("aggregates"), "aggregates is empty", "list a selector, or remove the role to revoke it")
+    for selector in role.aggregates:
+        yield from selector_problems(selector)
+
+
+def _labels_to_join(
+    target: str, selectors: dict[str, tuple[Selector, ...]], labels: dict[str, str], at: Place
+) -> dict[str, str] | Problem:
+    if not selectors.get(target):
+        hint = nearest(target, [name for name in selectors if selectors[name]])
+        remedy = f"did you mean {hint!r}?" if hint else "if it is made elsewhere, put what it selects in `labels`"
+        return Problem(at, f"{quoted(target)} is no aggregated ClusterRole here", remedy, relies_on="cluster_roles")
+    for selector in selectors[target]:
+        wanted = {term.key: term.values[0] for term in selector.expressions if term.operator == "In" and term.values}
+        wanted |= {term.key: "true" for term in selector.expressions if term.operator == "Exists"}
+        wanted |= dict(selector.labels)
+        if selector.matches(wanted | labels):
+            return wanted | labels
+    return Problem(at, f"the role's labels contradict every selector of {quoted(target)}", "change the labels")
+
+
+def _not_selected(
+    role: spec.ClusterRoleSpec, labels: dict[str, str], selectors: dict[str, tuple[Selector, ...]]
+) -> Iterator[Problem]:
+    """A label added for one target can undo an earlier one that wants it absent."""
+    for index, target in enumerate(role.aggregate_to[:-1]):
+        if selectors.get(target) and not any(selector.matches(labels) for selector in selectors[target]):
+            message = f"the role's labels contradict every selector of {quoted(target)}"
+            yield Problem(role.at("aggregate_to", index), message, "change the labels")
+
+
+def _cycles(made: Sequence[Role], others: Sequence[Role]) -> Iterator[Problem]:
+    """In a cycle the roles feed each other, so a rule stays after its source is removed."""
+    roles = {role.name: role for role in (*others, *made)}
+    gathers = {
+        role.name: [
+            other.name
+            for other in roles.values()
+            if other is not role and any(selector.matches(other.labels) for selector in role.aggregates)
+        ]
+        for role in roles.values()
+        if role.aggregates
+    }
+    try:
+        TopologicalSorter(gathers).prepare()
+    except CycleError as error:
+        cycle = error.args[1]
+        place = next((role.place for role in made if role.name in cycle), Place())
+        message = f"these roles aggregate in a cycle, which would keep revoked rules: {' -> '.join(cycle)}"
+        yield Problem(place, message, "remove one of the links")

@@ -1,0 +1,95 @@
+"""The Rollouts guard rail. Whoever controls the namespace of a cluster-scoped Argo Rollouts can escalate."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from kubegrant.expand.outputs import Remark
+from kubegrant.problems import Problem, quoted
+from kubegrant.rbac.markers import OURS
+from kubegrant.rbac.objects import Resource
+from kubegrant.spec.operators import OperatorSpec, RolloutManagerSpec, Rollouts
+from kubegrant.text import Unknown, concat, expression, joined
+
+ALLOWED_NAMESPACES = "CLUSTER_SCOPED_ARGO_ROLLOUTS_NAMESPACES"
+NAMESPACE_SCOPED = "NAMESPACE_SCOPED_ARGO_ROLLOUTS"
+MANAGER_CRD = "rolloutmanagers.argoproj.io"
+_ADMISSION_API = "admissionregistration.k8s.io/v1"
+
+
+def allowed_namespaces(rollouts: Rollouts) -> tuple[str, ...]:
+    return tuple(sorted(set(rollouts.cluster_scoped_namespaces or rollouts.default_namespaces)))
+
+
+def guard_variables(rollouts: Rollouts) -> dict[str, str]:
+    return {
+        ALLOWED_NAMESPACES: joined(",", allowed_namespaces(rollouts)),
+        NAMESPACE_SCOPED: json.dumps(rollouts.namespace_scoped),
+    }
+
+
+def guard_rail_problems(operator: OperatorSpec) -> Iterator[Problem]:
+    for variable, key in ((ALLOWED_NAMESPACES, "cluster_scoped_namespaces"), (NAMESPACE_SCOPED, "namespace_scoped")):
+        if variable in operator.env:
+            message = f"{variable} in `env` would bypass the guard rail"
+            yield Problem(operator.at("env", variable), message, f"set `rollouts.{key}` in its place")
+    if (rollouts := operator.rollouts) and rollouts.namespace_scoped and rollouts.cluster_scoped_namespaces:
+        message = "with `namespace_scoped`, no manager may be cluster-scoped"
+        yield Problem(rollouts.at("cluster_scoped_namespaces"), message, "empty the list, or drop `namespace_scoped`")
+
+
+def expand_manager(
+    manager: RolloutManagerSpec, rollouts: Rollouts, earlier: Sequence[RolloutManagerSpec]
+) -> Iterator[Resource | Remark]:
+    allowed = allowed_namespaces(rollouts)
+    if "namespaceScoped" in manager.spec:
+        yield Problem(
+            manager.at("spec"), "namespaceScoped in `spec` would bypass the guard rail", "use `namespace_scoped`"
+        )
+    if manager.namespace_scoped not in (None, rollouts.namespace_scoped):
+        message = f"scopes never mix, and the operator's {NAMESPACE_SCOPED} is {json.dumps(rollouts.namespace_scoped)}"
+        yield Problem(manager.at("namespace_scoped"), message, "set `rollouts.namespace_scoped` for all managers")
+    elif not rollouts.namespace_scoped:
+        if manager.namespace not in allowed:
+            message = f"a cluster-scoped RolloutManager may not be in {quoted(manager.namespace)}: {ALLOWED_NAMESPACES}"
+            remedy = "add it to `rollouts.cluster_scoped_namespaces`, which replaces the default, or move the manager"
+            yield Problem(manager.at("namespace"), f"{message} allows {', '.join(allowed) or 'none'}", remedy)
+        if earlier:
+            message = f"a cluster has at most one cluster-scoped RolloutManager, and there is one at {earlier[0].at()}"
+            yield Problem(manager.at(), message, "keep one, or set `rollouts.namespace_scoped`")
+    yield Resource(
+        api_version="argoproj.io/v1alpha1",
+        type="RolloutManager",
+        name=manager.name,
+        namespace=manager.namespace,
+        labels=OURS,
+        body={"spec": {**manager.spec, "namespaceScoped": rollouts.namespace_scoped}},
+        place=manager.at(),
+    )
+
+
+def admission_policy(operator_name: str, rollouts: Rollouts) -> Iterator[Resource]:
+    name = concat(operator_name, "-cluster-scoped-namespaces")
+    allowed = () if rollouts.namespace_scoped else allowed_namespaces(rollouts)
+    conditions = (
+        "(has(object.spec) && has(object.spec.namespaceScoped) && object.spec.namespaceScoped == true)",
+        concat("request.namespace in [", joined(", ", map(_cel_string, allowed)), "]"),
+        # One that is there already must be able to lose its finalizers, or it could never be deleted.
+        "(oldObject != null && object.?spec.orValue({}) == oldObject.?spec.orValue({}))",
+    )
+    plural, _, group = MANAGER_CRD.partition(".")
+    managers = {"apiGroups": [group], "apiVersions": ["*"], "resources": [plural], "operations": ["CREATE", "UPDATE"]}
+    message = f"a cluster-scoped RolloutManager must be in a namespace that {ALLOWED_NAMESPACES} lists"
+    policy = {
+        "failurePolicy": "Fail",
+        "matchConstraints": {"resourceRules": [managers]},
+        "validations": [{"expression": joined(" || ", conditions), "message": message, "reason": "Forbidden"}],
+    }
+    binding = {"policyName": name, "validationActions": ["Deny"]}
+    for kind, spec in (("ValidatingAdmissionPolicy", policy), ("ValidatingAdmissionPolicyBinding", binding)):
+        yield Resource(
+            api_version=_ADMISSION_API, type=kind, name=name, labels=OURS, body={"spec": spec}, place=rollouts.at()
+        )
+
+
+def _cel_string(text: str) -> str:
+    return Unknown(text, f"${{jsonencode({expression(text)})}}") if isinstance(text, Unknown) else json.dumps(text)

@@ -1,0 +1,73 @@
+"""Rules and selectors, checked as the API server would, and for slips that it would let through."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from kubegrant.expand.outputs import Remark
+from kubegrant.problems import Problem, nearest, quoted
+from kubegrant.rbac.rules import COMMON_VERBS, SPECIAL_VERBS, URL_VERBS, Rule
+from kubegrant.rbac.selectors import Requirement, Selector
+from kubegrant.spec import roles as spec
+from kubegrant.text import Unknown
+
+
+def expand_rules(rules: Sequence[spec.Rule], *, namespaced: bool) -> Iterator[Rule | Remark]:
+    for rule in rules:
+        yield from _shape_problems(rule, namespaced=namespaced)
+        yield from _verb_problems(rule)
+        yield Rule(
+            api_groups=_ordered(rule.api_groups),
+            resources=_ordered(rule.resources),
+            resource_names=_ordered(rule.resource_names or ()),
+            non_resource_urls=_ordered(rule.non_resource_urls),
+            verbs=_ordered(rule.verbs),
+        )
+
+
+def in_order(rules: Iterable[Rule]) -> tuple[Rule, ...]:
+    """Order means nothing to Kubernetes, so it must not show in a plan."""
+    return tuple(sorted(set(rules)))
+
+
+def _ordered(words: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(words)))
+
+
+def _shape_problems(rule: spec.Rule, *, namespaced: bool) -> Iterator[Problem]:
+    if rule.resource_names is not None and not rule.resource_names:
+        message = "resource_names is empty, which would grant every object"
+        yield Problem(rule.at("resource_names"), message, "list some, or remove the key")
+    if not rule.non_resource_urls:
+        if not rule.api_groups:
+            yield Problem(rule.at("api_groups"), "the rule has no api_groups", 'add some; the core group is ""')
+        if not rule.resources:
+            yield Problem(rule.at("resources"), "the rule has no resources", "add some")
+    elif rule.api_groups or rule.resources or rule.resource_names:
+        yield Problem(rule.at("non_resource_urls"), "a rule is for URLs or for resources", "split it in two")
+    elif namespaced:
+        yield Problem(rule.at("non_resource_urls"), "a Role can't grant URLs", "use a ClusterRole, bound cluster-wide")
+
+
+def _verb_problems(rule: spec.Rule) -> Iterator[Problem]:
+    if not rule.verbs:
+        yield Problem(rule.at("verbs"), "the rule has no verbs", "add some")
+    known = URL_VERBS if rule.non_resource_urls else COMMON_VERBS + SPECIAL_VERBS
+    for index, verb in enumerate(rule.verbs):
+        if not (verb in known or verb == "*" or isinstance(verb, Unknown) or rule.custom_verbs):
+            hint = nearest(verb, known)
+            remedy = f"did you mean {hint!r}? If not," if hint else "if something else checks it,"
+            message = f"Kubernetes has no verb {quoted(verb)}" + (" for URLs" if rule.non_resource_urls else "")
+            yield Problem(rule.at("verbs", index), message, f"{remedy} add `custom_verbs: true`")
+
+
+def selector_of(selector: spec.Selector) -> Selector:
+    expressions = {Requirement(each.key, each.operator, _ordered(each.values)) for each in selector.match_expressions}
+    return Selector(tuple(sorted(selector.match_labels.items())), tuple(sorted(expressions)))
+
+
+def selector_problems(selector: spec.Selector) -> Iterator[Problem]:
+    if not selector.match_labels and not selector.match_expressions:
+        yield Problem(selector.at(), "the selector is empty, so it would select everything", "give it a label")
+    for term in selector.match_expressions:
+        if bool(term.values) != (term.operator in ("In", "NotIn")):
+            need, remedy = ("takes no", "remove them") if term.values else ("needs", "add some")
+            yield Problem(term.at("values"), f"{term.operator} {need} values", remedy)

@@ -1,0 +1,52 @@
+"""Who a grant is for."""
+
+from collections.abc import Iterator
+
+from kubegrant.expand.outputs import exactly_one
+from kubegrant.problems import Problem, quoted
+from kubegrant.rbac.objects import Subject
+from kubegrant.spec.access import BindingOptions, Grant
+from kubegrant.text import Unknown, split_once, with_prefix
+
+MASTERS = "system:masters"
+BROAD_GROUPS = ("system:authenticated", "system:unauthenticated", "system:serviceaccounts")
+
+
+def subject_problems(grant: Grant) -> Iterator[Problem]:
+    group_key = "group_name" if grant.group_id is None else "group_id"
+    yield from exactly_one(grant, "subject", group_key, "user", "service_account")
+    group = grant.group_id or grant.group_name or ""
+    if group == MASTERS:
+        message = f"{MASTERS} is allowed everything, whatever RBAC says, so nothing could be revoked"
+        yield Problem(grant.at(group_key), message, "grant the role to a group of your own")
+    is_broad = group in BROAD_GROUPS or group.startswith("system:serviceaccounts:") or grant.user == "system:anonymous"
+    if is_broad and not grant.allow_broad_subject:
+        message = f"{quoted(group or grant.user)} takes in callers whom nobody has listed"
+        yield Problem(
+            grant.at(group_key if group else "user"), message, "if you mean it, add `allow_broad_subject: true`"
+        )
+    if isinstance(grant.service_account, Unknown) and not split_once(grant.service_account, "/"):
+        remedy = 'write f"{namespace}/{name}", where either may be a token'
+        yield Problem(grant.at("service_account"), "the token has no '/' beside it", remedy)
+
+
+def subject_of(grant: Grant, options: BindingOptions) -> Subject:
+    if grant.service_account and (account := split_once(grant.service_account, "/")):
+        return Subject("ServiceAccount", name=account[1], namespace=account[0])
+    if grant.user:
+        return Subject("User", _as_authenticated(grant.user, options.user_prefix))
+    return Subject("Group", _as_authenticated(grant.group_id or grant.group_name or "", options.group_prefix))
+
+
+def key_of(grant: Grant, subject: Subject) -> str:
+    """What stands for the subject in names. Never the display name of a literal id, which people correct."""
+    if grant.key:
+        return grant.key
+    if isinstance(subject.name, Unknown) and grant.group_name:
+        return grant.group_name
+    return f"{subject.namespace}/{subject.name}" if subject.namespace else subject.name
+
+
+def _as_authenticated(name: str, prefix: str) -> str:
+    # Kubernetes' own users and groups do not come through OIDC.
+    return name if name.startswith("system:") else with_prefix(prefix, name)
