@@ -1,0 +1,1 @@
+"""The one client for a live API server."""

@@ -1,0 +1,59 @@
+"""Waits for a Deployment's rollout. Terraform runs this, with the details in the environment.
+
+The provider can wait too, but a first rollout that times out there breaks every later plan.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from kubegrant.cluster.client import Cluster, path_of
+from kubegrant.problems import KubegrantError
+
+REQUEST = "KUBEGRANT_ROLLOUT"
+
+
+def what_is_missing(deployment: Mapping[str, Any]) -> str | None:
+    wanted, status = deployment["spec"]["replicas"], deployment.get("status", {})
+    updated, available = status.get("updatedReplicas", 0), status.get("availableReplicas", 0)
+    if status.get("observedGeneration", 0) < deployment["metadata"]["generation"]:
+        return "the Deployment controller has not seen the change"
+    if updated < wanted:
+        return f"{updated} of {wanted} replicas are updated"
+    if status.get("replicas", 0) > updated:
+        return f"{status['replicas'] - updated} old replicas are still there"
+    return f"{available} of {wanted} replicas are available" if available < wanted else None
+
+
+def wait_for_rollout(cluster: Cluster, *, namespace: str, name: str, uid: str, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while True:
+        deployment = cluster.find(path_of("apps/v1", "deployments", namespace, name))
+        if deployment is None or deployment["metadata"]["uid"] != uid:
+            raise KubegrantError(
+                f"{cluster.server} is not where the provider put {namespace}/{name}; set `wait: false`"
+            )
+        if (missing := what_is_missing(deployment)) is None:
+            return
+        if time.monotonic() > deadline:
+            failures = [
+                c["message"] for c in deployment["status"].get("conditions", ()) if c["type"] == "ReplicaFailure"
+            ]
+            reasons = "; ".join([missing, *failures])
+            raise KubegrantError(f"the rollout of {namespace}/{name} timed out after {seconds:g} s: {reasons}")
+        time.sleep(0.5)
+
+
+def main() -> None:
+    request = json.loads(os.environ.pop(REQUEST))
+    try:
+        wait_for_rollout(Cluster.of_provider(request.pop("provider")), **request)
+    except KubegrantError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

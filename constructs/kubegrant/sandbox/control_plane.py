@@ -1,0 +1,211 @@
+"""etcd, kube-apiserver and kube-controller-manager, on loopback."""
+
+import json
+import os
+import secrets
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kubegrant.cluster.client import Cluster, path_of
+from kubegrant.cluster.connection import ClusterError
+from kubegrant.rbac.objects import RBAC_GROUP
+from kubegrant.sandbox.processes import LOOPBACK, SandboxError, free_ports, serving
+from kubegrant.sandbox.tools import Tools, cache_folder, pinned_tools
+from kubegrant.settings import STATE_DIR
+
+_CONTROLLERS = (
+    "clusterrole-aggregation",
+    "namespace",
+    "serviceaccount",
+    "garbagecollector",
+    "deployment",
+    "replicaset",
+)
+# Any of these could lead a tool to a real cluster or to real state.
+_AMBIENT = ("KUBE_", "KUBERNETES_", "KUBECTL_", "TF_", "TERRAFORM_", "CDKTF_", "ARGOCD_")
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """A running control plane. All its files are in `folder`, and go with it."""
+
+    folder: Path
+    cluster: Cluster
+    tools: Tools
+
+    @property
+    def kubeconfig(self) -> Path:
+        return _kubeconfig_in(self.folder)
+
+    def variables(self) -> dict[str, str]:
+        """What points kubectl, cdktf and Terraform at the sandbox, with state and output of its own."""
+        return self.tools.environment() | {
+            "HOME": str(self.folder),  # so that even `~/.kube/config` is the sandbox's
+            "KUBECONFIG": str(self.kubeconfig),
+            "KUBEGRANT_CACHE": str(cache_folder()),
+            STATE_DIR: str(self.folder / "state"),
+            "CDKTF_OUTPUT": str(self.folder / "cdktf.out"),
+            "NO_PROXY": ",".join(filter(None, (LOOPBACK, os.environ.get("NO_PROXY") or os.environ.get("no_proxy")))),
+        }
+
+    def environment(self) -> dict[str, str]:
+        """This process's environment, for a command that must reach the sandbox and no other cluster."""
+        return {key: value for key, value in os.environ.items() if not key.startswith(_AMBIENT)} | self.variables()
+
+    def activation_script(self) -> str:
+        """The same for a shell, which sources it."""
+        ambient = "|".join(f"{prefix}*" for prefix in _AMBIENT)
+        unset = f'for name in $(env | cut -d= -f1); do case "$name" in {ambient}) unset "$name";; esac; done\n'
+        return unset + "".join(f"export {name}={shlex.quote(value)}\n" for name, value in self.variables().items())
+
+    def kubectl(self, *arguments: str, stdin: str | None = None) -> str:
+        command = [self.tools["kubectl"], *arguments]
+        done = subprocess.run(command, input=stdin, env=self.environment(), capture_output=True, text=True)
+        if done.returncode:
+            raise SandboxError(f"kubectl {' '.join(arguments)}: {done.stderr.strip()}")
+        return done.stdout
+
+    def apply(self, *manifests: Mapping[str, Any]) -> None:
+        items = {"apiVersion": "v1", "kind": "List", "items": manifests}
+        self.kubectl("apply", "--server-side", "--force-conflicts", "--filename=-", stdin=json.dumps(items))
+
+    def can(
+        self,
+        verb: str,
+        resource: str,
+        *,
+        user: str = "somebody",
+        groups: Sequence[str] = (),
+        namespace: str = "",
+        name: str = "",
+    ) -> bool:
+        """The API server's answer, for exactly these groups. `resource` is `plural[.group][/subresource]` or a URL."""
+        if resource.startswith("/"):
+            question = {"nonResourceAttributes": {"verb": verb, "path": resource}}
+        else:
+            qualified, _, subresource = resource.partition("/")
+            plural, _, group = qualified.partition(".")
+            target = {"group": group, "resource": plural, "subresource": subresource}
+            question = {"resourceAttributes": {"verb": verb, "namespace": namespace, "name": name, **target}}
+        review = {"spec": {"user": user, "groups": list(groups), **question}}
+        answer = self.cluster.create(path_of("authorization.k8s.io/v1", "subjectaccessreviews"), review)
+        return bool(answer["status"]["allowed"])
+
+    def kubeconfig_with(self, token: str) -> Path:
+        """A kubeconfig for another identity, such as a ServiceAccount."""
+        path = self.folder / f"kubeconfig-{secrets.token_hex(4)}"
+        _write_kubeconfig(path, self.folder, self.cluster.server, token)
+        return path
+
+
+@contextmanager
+def start_sandbox() -> Iterator[Sandbox]:
+    """Starts a control plane with RBAC on and no node, and stops it however the block ends."""
+    tools = pinned_tools()
+    with ExitStack() as running:
+        folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="kubegrant-sandbox-")))
+        etcd_port, peer_port, api_port = free_ports(3)
+        etcd_url = f"http://{LOOPBACK}:{etcd_port}"
+        _write_credentials(folder, tools, api_port)
+
+        running.enter_context(serving(_etcd(tools, etcd_url, f"http://{LOOPBACK}:{peer_port}"), folder / "etcd.log"))
+        api_server = running.enter_context(serving(_api_server(tools, etcd_url, api_port), folder / "apiserver.log"))
+        sandbox = Sandbox(folder, Cluster.connect([str(_kubeconfig_in(folder))]), tools)
+        api_server.wait_until(lambda: _is_ready(sandbox.cluster))
+
+        controllers = running.enter_context(serving(_controller_manager(tools, folder), folder / "controllers.log"))
+        controllers.wait_until(lambda: _has_aggregated(sandbox.cluster))
+        yield sandbox
+
+
+def _kubeconfig_in(folder: Path) -> Path:
+    return folder / ".kube" / "config"
+
+
+def _write_credentials(folder: Path, tools: Tools, port: int) -> None:
+    """One key signs ServiceAccount tokens and serves TLS. The sandbox guards nothing, and lives for minutes."""
+    request = "req -x509 -newkey rsa:2048 -nodes -days 365 -subj /CN=sandbox -keyout key.pem -out cert.pem"
+    command = [tools["openssl"], *request.split(), "-addext", f"subjectAltName=IP:{LOOPBACK}"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    token = secrets.token_hex(32)
+    (folder / "tokens.csv").write_text(f"{token},sandbox-admin,sandbox-admin,system:masters\n")
+    _kubeconfig_in(folder).parent.mkdir()
+    _write_kubeconfig(_kubeconfig_in(folder), folder, f"https://{LOOPBACK}:{port}", token)
+
+
+def _write_kubeconfig(path: Path, folder: Path, server: str, token: str) -> None:
+    kubeconfig = {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": "sandbox", "cluster": {"server": server, "certificate-authority": f"{folder}/cert.pem"}}],
+        "users": [{"name": "sandbox", "user": {"token": token}}],
+        "contexts": [{"name": "sandbox", "context": {"cluster": "sandbox", "user": "sandbox"}}],
+        "current-context": "sandbox",
+    }
+    path.write_text(json.dumps(kubeconfig))
+
+
+def _etcd(tools: Tools, url: str, peer_url: str) -> list[str]:
+    return [
+        tools["etcd"],
+        "--data-dir=etcd",
+        f"--listen-client-urls={url}",
+        f"--advertise-client-urls={url}",
+        f"--listen-peer-urls={peer_url}",
+        f"--initial-advertise-peer-urls={peer_url}",
+        f"--initial-cluster=default={peer_url}",
+        "--unsafe-no-fsync",
+    ]
+
+
+def _api_server(tools: Tools, etcd_url: str, port: int) -> list[str]:
+    return [
+        tools["kube-apiserver"],
+        f"--etcd-servers={etcd_url}",
+        f"--bind-address={LOOPBACK}",
+        f"--advertise-address={LOOPBACK}",
+        f"--secure-port={port}",
+        "--endpoint-reconciler-type=none",
+        "--authorization-mode=RBAC",
+        "--token-auth-file=tokens.csv",
+        "--tls-cert-file=cert.pem",
+        "--tls-private-key-file=key.pem",
+        "--service-account-key-file=key.pem",
+        "--service-account-signing-key-file=key.pem",
+        f"--service-account-issuer=https://{LOOPBACK}:{port}",
+        "--service-cluster-ip-range=10.0.0.0/24",
+    ]
+
+
+def _controller_manager(tools: Tools, folder: Path) -> list[str]:
+    return [
+        tools["kube-controller-manager"],
+        f"--kubeconfig={_kubeconfig_in(folder)}",
+        "--secure-port=0",
+        "--leader-elect=false",
+        f"--controllers={','.join(_CONTROLLERS)}",
+    ]
+
+
+def _is_ready(cluster: Cluster) -> bool:
+    try:
+        return all(map(cluster.get, (path_of("v1", "namespaces", name="default"), _cluster_role("admin"))))
+    except ClusterError:
+        return False
+
+
+def _has_aggregated(cluster: Cluster) -> bool:
+    """`admin` is filled last: view feeds edit, which feeds admin."""
+    gathered = cluster.get(_cluster_role("admin")).get("rules") or []
+    sources = (cluster.find(_cluster_role(f"system:aggregate-to-{name}")) for name in ("view", "edit", "admin"))
+    return all(source and all(rule in gathered for rule in source["rules"]) for source in sources)
+
+
+def _cluster_role(name: str) -> str:
+    return path_of(f"{RBAC_GROUP}/v1", "clusterroles", name=name)

@@ -1,0 +1,124 @@
+"""Child processes that never outlive their parent."""
+
+import ctypes
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from kubegrant.problems import KubegrantError
+
+T = TypeVar("T")
+
+LOOPBACK = "127.0.0.1"
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+_prctl = ctypes.CDLL(None).prctl
+
+
+class SandboxError(KubegrantError):
+    """A part of the sandbox failed, or did not get ready in time."""
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as sockets:
+        return [sockets.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
+
+
+def eventually(probe: Callable[[], T | None], what: str = "the condition", *, seconds: float = 60) -> T:
+    """The first true value that `probe` gives."""
+    deadline = time.monotonic() + seconds
+    while not (result := probe()):
+        if time.monotonic() > deadline:
+            raise SandboxError(f"waited {seconds:g} s for {what}")
+        time.sleep(0.1)
+    return result
+
+
+@dataclass(frozen=True)
+class Server:
+    process: subprocess.Popen[bytes]
+    log: Path
+
+    def wait_until(self, probe: Callable[[], object], *, seconds: float = 120) -> None:
+        def ready() -> object:
+            if self.process.poll() is not None:
+                raise SandboxError("it stopped")
+            return probe()
+
+        try:
+            eventually(ready, "it to get ready", seconds=seconds)
+        except SandboxError as error:
+            ending = "\n".join(self.log.read_text(errors="replace").splitlines()[-15:])
+            raise SandboxError(f"{self.log.stem}: {error}. Its log ends:\n{ending}") from None
+
+
+@contextmanager
+def serving(command: Sequence[str], log: Path, env: Mapping[str, str] | None = None) -> Iterator[Server]:
+    """Runs a server, which the kernel kills if the calling thread dies first. It inherits no variables."""
+    parent = os.getpid()
+
+    def die_with_parent() -> None:
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if os.getppid() != parent:
+            os._exit(1)
+
+    with log.open("ab") as output:
+        process = subprocess.Popen(
+            command,
+            cwd=log.parent,
+            env=env or {},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,  # Ctrl-C is for the parent, which stops things in order
+            preexec_fn=die_with_parent,
+        )
+    try:
+        yield Server(process, log)
+    finally:
+        process.kill()  # its data is thrown away, so a graceful stop would only be slow
+        process.wait()
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Makes `kill` and a closed terminal act like Ctrl-C, so that cleanup runs."""
+    stops = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    before = {stop: signal.signal(stop, signal.default_int_handler) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in before.items():
+            signal.signal(stop, handler)
+
+
+def run_in_foreground(command: Sequence[str], env: Mapping[str, str], cwd: Path | None = None) -> int:
+    """Runs a command on this terminal. However it ends, nothing that it started is left behind."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # its orphans become our children, so they can be found
+    ours = _children()
+    try:
+        return subprocess.run(command, env=env, cwd=cwd).returncode
+    except OSError as error:
+        raise SandboxError(f"can't run {command[0]}: {error.strerror}") from None
+    finally:
+        while left := _children() - ours:
+            for pid in left:
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+        _prctl(_PR_SET_CHILD_SUBREAPER, 0)
+
+
+def _children() -> set[int]:
+    children = set()
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):  # it ended meanwhile
+            if f"\nPPid:\t{os.getpid()}\n" in status.read_text(errors="replace"):
+                children.add(int(status.parent.name))
+    return children

@@ -1,0 +1,141 @@
+"""The pinned programs, installed once into a user cache."""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from kubegrant.problems import KubegrantError
+
+PACKAGES = (
+    "actionlint=1.7.12",
+    "argocd-cli=3.4.3",
+    "etcd=3.4.16",
+    "kubernetes-client=1.34.3",
+    "kubernetes-server=1.34.3",
+    "nodejs=22.22.3",  # cdktf-cli ships its terminal binaries for no later Node
+    "opentofu=1.11.5",
+    "redis-server=8.8.0",
+    "terraform=1.15.5",
+    "terraform-provider-external=2.4.0",
+    "terraform-provider-kubernetes=2.38.0",
+)
+_NODE_PROJECT = Path(__file__).parent / "node"
+
+
+@dataclass(frozen=True)
+class Tools:
+    prefix: Path
+
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        return self.prefix / "bin", self.prefix / "cdktf" / "node_modules" / ".bin"
+
+    def __getitem__(self, name: str) -> str:
+        """The path of a pinned program. One that happens to be on PATH is never used."""
+        found = shutil.which(name, path=os.pathsep.join(map(str, self.folders)))
+        if found is None:
+            raise KubegrantError(f"{name} is missing from {self.prefix}; delete that folder to have it installed again")
+        return found
+
+    def environment(self) -> dict[str, str]:
+        """The variables that make cdktf, jsii and Terraform use these tools, and download nothing."""
+        folders = (*self.folders, Path(sys.executable).parent, os.environ.get("PATH", os.defpath))
+        return {
+            "PATH": os.pathsep.join(map(str, folders)),
+            "JSII_NODE": self["node"],
+            "JSII_RUNTIME_PACKAGE_CACHE_ROOT": str(self.prefix / "jsii"),
+            "JSII_SILENCE_WARNING_DEPRECATED_NODE_VERSION": "1",
+            "TF_CLI_CONFIG_FILE": str(self.prefix / "terraformrc"),
+            "CDKTF_SKIP_PROVIDER_LOCK": "true",
+            "CHECKPOINT_DISABLE": "1",
+            "DISABLE_VERSION_CHECK": "true",
+        }
+
+    def link_into(self, folder: Path) -> None:
+        """Writes launchers, so that a virtual environment has the pinned tools. The user's own settings win."""
+        defaults = {name: value for name, value in self.environment().items() if name != "PATH"}
+        lines = ["#!/bin/sh", f'export PATH={shlex.quote(os.pathsep.join(map(str, self.folders)))}:"$PATH"']
+        lines += [f'[ -n "${name}" ] || export {name}={shlex.quote(value)}' for name, value in defaults.items()]
+        folder.mkdir(parents=True, exist_ok=True)
+        for tool in ("cdktf", "kubectl", "node", "terraform", "tofu"):
+            draft = folder / f".{tool}.{os.getpid()}"
+            draft.write_text("\n".join([*lines, f'exec {shlex.quote(self[tool])} "$@"\n']))
+            draft.chmod(0o755)
+            draft.replace(folder / tool)
+
+
+def cache_folder() -> Path:
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("KUBEGRANT_CACHE") or user_cache / "kubegrant").absolute()
+
+
+@cache
+def pinned_tools() -> Tools:
+    """Installs the tools if they are not there yet."""
+    pins = " ".join(PACKAGES).encode() + (_NODE_PROJECT / "package-lock.json").read_bytes()
+    tools = Tools(cache_folder() / f"tools-{hashlib.sha256(pins).hexdigest()[:12]}")
+    complete = tools.prefix / "complete"
+    if not complete.exists():
+        tools.prefix.parent.mkdir(parents=True, exist_ok=True)
+        with tools.prefix.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not complete.exists():
+                shutil.rmtree(tools.prefix, ignore_errors=True)  # what an interrupted run left
+                install_packages(PACKAGES, tools.prefix)
+                _mirror_providers(tools)
+                _install_cdktf(tools)
+                complete.touch()
+    return tools
+
+
+def install_packages(packages: tuple[str, ...], prefix: Path) -> None:
+    try:
+        import rattler
+    except ImportError:
+        raise KubegrantError("the sandbox needs the `sandbox` extra: install kubegrant[sandbox]") from None
+
+    async def install() -> None:
+        gateway = rattler.Gateway(cache_dir=cache_folder() / "index")
+        records = await rattler.solve(
+            ["conda-forge"], packages, gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
+        )
+        megabytes = sum(record.size or 0 for record in records) // 1_000_000
+        print(f"Downloading {len(records)} packages, {megabytes} MB, into {prefix}", file=sys.stderr)
+        await rattler.install(records, prefix, cache_dir=cache_folder() / "packages", show_progress=True)
+
+    print(f"Installing from conda-forge: {', '.join(packages)}", file=sys.stderr)
+    try:
+        asyncio.run(install())
+    except Exception as error:  # rattler's errors share no base class
+        raise KubegrantError(f"can't install the pinned tools: {error}") from error
+
+
+def _mirror_providers(tools: Tools) -> None:
+    mirror = tools.prefix / "plugins"
+    [terraform_folder] = mirror.iterdir()
+    # OpenTofu looks for the same files under a name of its own, and follows no linked folder.
+    tofu_folder = mirror / terraform_folder.name.replace("terraform.io", "opentofu.org")
+    shutil.copytree(terraform_folder, tofu_folder, copy_function=os.symlink)
+    ours = '["hashicorp/kubernetes", "hashicorp/external"]'
+    (tools.prefix / "terraformrc").write_text(
+        "provider_installation {\n"
+        f'  filesystem_mirror {{\n    path = "{mirror}"\n  }}\n'
+        f"  direct {{\n    exclude = {ours}\n  }}\n"
+        "}\n"
+    )
+
+
+def _install_cdktf(tools: Tools) -> None:
+    print("Installing cdktf-cli with npm", file=sys.stderr)
+    project = shutil.copytree(_NODE_PROJECT, tools.prefix / "cdktf")
+    command = [tools["npm"], "ci", "--ignore-scripts", "--no-audit", "--no-fund", f"--cache={cache_folder() / 'npm'}"]
+    if subprocess.run(command, cwd=project, env=os.environ | tools.environment(), stdout=sys.stderr).returncode:
+        raise KubegrantError("npm could not install cdktf-cli")
