@@ -1,0 +1,1 @@
+"""Side-by-side measurements. `make benchmark` runs them all, and `make benchmark ONLY=NAME` one."""

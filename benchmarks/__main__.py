@@ -1,0 +1,20 @@
+"""Runs the named benchmarks, or all. Each is a module with `run() -> Iterator[Result]`."""
+
+import os
+import sys
+from importlib import import_module
+
+from kubegrant.sandbox.tools import pinned_tools
+
+BENCHMARKS = ("layouts", "users", "proof", "review")
+
+os.environ.update(pinned_tools().environment(), KUBECONFIG=os.devnull)
+missed = False
+print("| What | Measured | Target | Met |\n| --- | --- | --- | --- |")
+for name in sys.argv[1:] or BENCHMARKS:
+    for result in import_module(f"benchmarks.{name}").run():
+        print(
+            f"| {result.what} | {result.measured} | {result.target} | {'yes' if result.is_met else 'no'} |", flush=True
+        )
+        missed |= not result.is_met
+sys.exit(missed)

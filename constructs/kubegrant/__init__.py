@@ -1,0 +1,65 @@
+"""Kubernetes access as code, for CDK for Terraform.
+
+What is exported here is the public API. It is imported on first use, since the constructs start Node.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kubegrant.expand.loading import LoadedSpec, load
+    from kubegrant.problems import KubegrantError, SpecError
+    from kubegrant.spec.access import Grant, Namespace
+    from kubegrant.spec.operators import Rollouts
+    from kubegrant.spec.roles import RoleSpec, Rule, Selector
+    from kubegrant.terraform.cluster_roles import AggregatedClusterRole, ArgoCdClusterRoles, ClusterRole
+    from kubegrant.terraform.connection import connect
+    from kubegrant.terraform.operators import Operator, RolloutManager
+    from kubegrant.terraform.role_bindings import RoleBindings
+    from kubegrant.terraform.stacks import Access, Crds, Instances, Operators, Users
+
+__all__ = [
+    "Access",
+    "AggregatedClusterRole",
+    "ArgoCdClusterRoles",
+    "ClusterRole",
+    "Crds",
+    "Grant",
+    "Instances",
+    "KubegrantError",
+    "LoadedSpec",
+    "Namespace",
+    "Operator",
+    "Operators",
+    "RoleBindings",
+    "RoleSpec",
+    "RolloutManager",
+    "Rollouts",
+    "Rule",
+    "Selector",
+    "SpecError",
+    "Users",
+    "connect",
+    "load",
+]
+
+_EXPORTS = {
+    "expand.loading": ("LoadedSpec", "load"),
+    "problems": ("KubegrantError", "SpecError"),
+    "spec.access": ("Grant", "Namespace"),
+    "spec.operators": ("Rollouts",),
+    "spec.roles": ("RoleSpec", "Rule", "Selector"),
+    "terraform.cluster_roles": ("AggregatedClusterRole", "ArgoCdClusterRoles", "ClusterRole"),
+    "terraform.connection": ("connect",),
+    "terraform.operators": ("Operator", "RolloutManager"),
+    "terraform.role_bindings": ("RoleBindings",),
+    "terraform.stacks": ("Access", "Crds", "Instances", "Operators", "Users"),
+}
+
+if not TYPE_CHECKING:  # type checkers would take any name for an export
+
+    def __getattr__(name):
+        for module, names in _EXPORTS.items():
+            if name in names:
+                return getattr(import_module(f"kubegrant.{module}"), name)
+        raise AttributeError(f"module 'kubegrant' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The `kubegrant` command: one thin module for each subcommand."""

@@ -1,0 +1,54 @@
+"""kubegrant validate"""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Sequence
+
+from kubegrant.cli.options import add_format, add_spec_file, loaded_spec
+from kubegrant.problems import Notice, Problem, SpecError
+from kubegrant.settings import spec_path
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_spec_file(parser)
+    add_format(parser, "text", "json")
+
+
+def run(arguments: Namespace) -> int:
+    try:
+        blueprint = loaded_spec(arguments).blueprint
+    except SpecError as error:
+        if arguments.format == "json":
+            _print_json(error.problems, (), {})
+        raise
+    counts = Counter(item.kind for item in blueprint.objects())
+    if arguments.format == "json":
+        _print_json((), blueprint.notices, counts)
+        return 0
+    for notice in blueprint.notices:
+        print(f"warning: {notice}", file=sys.stderr)
+    summary = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
+    print(f"{spec_path(arguments.file)} is valid: {summary or 'it grants nothing'}")
+    return 0
+
+
+def _print_json(problems: Sequence[Problem], notices: Sequence[Notice], counts: dict[str, int]) -> None:
+    def entry(remark: Problem | Notice) -> dict[str, object]:
+        place = remark.place
+        return {
+            "file": place.file,
+            "line": place.line,
+            "path": place.path,
+            "message": remark.message,
+            "remedy": remark.remedy,
+        }
+
+    result = {
+        "valid": not problems,
+        "problems": [*map(entry, problems)],
+        "warnings": [*map(entry, notices)],
+        "objects": counts,
+    }
+    print(json.dumps(result, indent=2))

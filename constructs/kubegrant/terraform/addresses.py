@@ -1,0 +1,22 @@
+"""Terraform addresses. They come from what an object is, and are stored in state, so they never change."""
+
+import re
+
+from kubegrant.expand.names import digest, slug
+
+_SIMPLE = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+
+
+def address_of(*identity: str) -> str:
+    """Simple words stand as they are, joined by `_`. Only other identities get `__` and a digest, so none collide."""
+    words = [word for word in identity if word]
+    if all(_SIMPLE.fullmatch(word) for word in words):
+        address = "_".join(words)
+    else:
+        address = "_".join(slug(word, 63) for word in words) + f"__{digest(*identity)}"
+    return address if address[0].isalpha() else f"_{address}"
+
+
+def under_provider(alias: str | None, address: str) -> str:
+    """One stack may hold the same object for two clusters."""
+    return f"{address}___{alias}" if alias else address

@@ -1,0 +1,149 @@
+"""What all of kubegrant's constructs share: reading arguments, and turning objects into ordered resources."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from cdktf import (
+    DefaultTokenResolver,
+    ITerraformDependable,
+    StringConcat,
+    TerraformProvider,
+    TerraformResource,
+    TerraformStack,
+    Tokenization,
+)
+from constructs import Construct
+
+from kubegrant.expand.outputs import Release, Remark, Remarks, clashes
+from kubegrant.problems import Notice, Place, Problem, SpecError
+from kubegrant.rbac.objects import Binding, KubeObject, Role
+from kubegrant.spec.base import Model, from_python
+from kubegrant.terraform import keeping
+from kubegrant.terraform.addresses import address_of, under_provider
+from kubegrant.terraform.safeguards import options_for, safeguard
+from kubegrant.terraform.translation import is_typed, resource_for
+from kubegrant.text import with_tokens
+
+M = TypeVar("M", bound=Model)
+T = TypeVar("T")
+
+Identity = tuple[str, str, str]
+
+
+@dataclass(frozen=True)
+class Made:
+    item: KubeObject | Release
+    resource: TerraformResource | None
+
+
+# What each stack holds for each provider alias, so that constructs wait for each other's objects.
+_MADE: WeakKeyDictionary[TerraformStack, dict[str | None, dict[Identity, Made]]] = WeakKeyDictionary()
+
+
+class KubeConstruct(Construct):
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        provider: TerraformProvider | None = None,
+        depends_on: "Sequence[ITerraformDependable | KubeConstruct]" = (),
+    ) -> None:
+        super().__init__(scope, id)
+        self._stack = TerraformStack.of(self)
+        self._provider = provider
+        self._alias = provider.alias if provider else None
+        self._depends_on: list[ITerraformDependable] = [
+            each
+            for given in depends_on or ()
+            for each in (given.resources if isinstance(given, KubeConstruct) else [given])
+        ]
+        self._made = _MADE.setdefault(self._stack, {}).setdefault(self._alias, {})
+        self._resources: list[TerraformResource] = []
+
+    @property
+    def resources(self) -> tuple[TerraformResource, ...]:
+        """The provider resources that this construct made."""
+        return tuple(self._resources)
+
+    def _read(self, model: type[M], **arguments: Any) -> M:
+        return self._read_value(model, arguments)
+
+    def _read_value(self, model: type[M], value: M | Mapping[str, Any]) -> M:
+        read_text = partial(with_tokens, describe=self._describe)
+        return model.read(from_python(value, Place(path=self.node.path), read_text))
+
+    def _describe(self, marker: str) -> str:
+        """The expression behind a token. Unlike the marker, it does not depend on the order of the program."""
+        resolver = DefaultTokenResolver(StringConcat())
+        return str(Tokenization.resolve(marker, scope=self, resolver=resolver, preparing=True))
+
+    def _accept(self, outputs: Iterable[T | Remark]) -> tuple[T, ...]:
+        """The results among `outputs`. Problems are raised together, and notices printed."""
+        remarks = Remarks()
+        results = remarks.sift(outputs)
+        remarks.sift(clashes(each for each in results if isinstance(each, KubeObject | Release)))
+        remarks.raise_problems()
+        announce(remarks.notices)
+        return results
+
+    def _add_all(self, items: Iterable[KubeObject | Release], after: Sequence[TerraformResource] = ()) -> None:
+        for item in items:
+            if isinstance(item, KubeObject):
+                self._add(item, after)
+            elif self._is_new((item.kind, "", item.name), item):
+                keeping.release(self, item, self._address(item.kind, "", item.name))
+                self._made[item.kind, "", item.name] = Made(item, None)
+
+    def _add(self, item: KubeObject, after: Sequence[TerraformResource] = ()) -> TerraformResource:
+        if not self._is_new(item.identity, item) and (shared := self._made[item.identity].resource):
+            return shared
+        address = self._address(*item.identity)
+        waits = [*self._depends_on, *after, *self._resources_of(_needs(item))]
+        if keeping.is_kept(item.kind):
+            waits.append(keeping.guard(self, item.kind, address))
+        options = options_for(item) | {"provider": self._provider, "depends_on": [*dict.fromkeys(waits)] or None}
+        resource = resource_for(self, f"{item.kind}-{address}", item, **options)
+        resource.override_logical_id(address)
+        safeguard(self, item, resource, address, self._provider)
+        self._made[item.identity] = Made(item, resource)
+        self._resources.append(resource)
+        return resource
+
+    def _address(self, kind: str, namespace: str, name: str) -> str:
+        return under_provider(self._alias, address_of("" if is_typed(kind) else kind.lower(), namespace, name))
+
+    def _is_new(self, identity: Identity, item: KubeObject | Release) -> bool:
+        """Two constructs may declare the same namespace or CRD in the same way. Anything else is a clash."""
+        earlier = self._made.get(identity)
+        if earlier and not (keeping.is_kept(item.kind) and earlier.item == item):
+            raise SpecError(clashes([earlier.item, replace(item)]))
+        return earlier is None
+
+    def _resources_of(self, identities: Iterable[Identity]) -> Iterator[TerraformResource]:
+        for identity in identities:
+            if (made := self._made.get(identity)) and made.resource:
+                yield made.resource
+
+    def _cluster_roles(self) -> list[Role]:
+        return [made.item for made in self._made.values() if isinstance(made.item, Role) and not made.item.namespace]
+
+    def _refusal(self, message: str, remedy: str) -> SpecError:
+        return SpecError([Problem(Place(path=self.node.path), message, remedy)])
+
+
+def _needs(item: KubeObject) -> Iterator[Identity]:
+    """What must exist before `item`, if this stack makes it."""
+    yield "Namespace", "", item.namespace
+    if isinstance(item, Binding):
+        yield item.role.kind, item.namespace if item.role.kind == "Role" else "", item.role.name
+        yield from (("ServiceAccount", each.namespace, each.name) for each in item.subjects if each.namespace)
+
+
+def announce(notices: Iterable[Notice]) -> None:
+    for notice in dict.fromkeys(notices):
+        print(f"notice: {notice}", file=sys.stderr)

@@ -1,0 +1,36 @@
+"""Parts of a Terraform configuration that cdktf has no class for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from cdktf import TerraformElement, TerraformResource
+from constructs import Construct
+
+
+class Fragment(TerraformElement):
+    """Top-level blocks as JSON. Lists are appended to those of other fragments."""
+
+    def __init__(self, scope: Construct, id: str, blocks: Mapping[str, Any]) -> None:
+        super().__init__(scope, id)
+        self._blocks = blocks
+
+    def to_terraform(self) -> Any:
+        return self._blocks
+
+
+def terraform_data(scope: Construct, address: str, **attributes: Any) -> TerraformResource:
+    """Terraform's built-in resource, which touches nothing but state."""
+    resource = TerraformResource(scope, f"data-{address}", terraform_resource_type="terraform_data")
+    resource.override_logical_id(address)
+    for name, value in attributes.items():
+        resource.add_override(name, value)
+    return resource
+
+
+def reference(resource: TerraformResource) -> str:
+    return f"{resource.terraform_resource_type}.{resource.friendly_unique_id}"
+
+
+def add_precondition(resource: TerraformResource, condition: str, message: str) -> None:
+    """`condition` is an expression, and `message` a template."""
+    resource.add_override("lifecycle.precondition", [{"condition": f"${{{condition}}}", "error_message": message}])

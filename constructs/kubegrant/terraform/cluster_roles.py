@@ -1,0 +1,94 @@
+"""The constructs for ClusterRoles."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cdktf import ITerraformDependable, TerraformProvider, TerraformResource
+from constructs import Construct
+
+from kubegrant.expand.argocd_roles import expand_argocd_roles
+from kubegrant.expand.roles import expand_cluster_roles
+from kubegrant.spec.argocd import ArgoCd, LabelStyle
+from kubegrant.spec.roles import ClusterRoleSpec, Rule, Selector
+from kubegrant.terraform.base import KubeConstruct
+
+Rules = Sequence[Rule | Mapping[str, Any]]
+
+
+class _OneClusterRole(KubeConstruct):
+    @property
+    def resource(self) -> TerraformResource:
+        """The provider's `kubernetes_cluster_role_v1`."""
+        return self.resources[0]
+
+    def _declare(self, name: str, aggregate_to: "Sequence[str | AggregatedClusterRole]", **fields: Any) -> None:
+        self.name = name
+        targets = aggregate_to
+        if not isinstance(aggregate_to, str):
+            targets = [each.name if isinstance(each, AggregatedClusterRole) else each for each in aggregate_to]
+        role = self._read(ClusterRoleSpec, name=name, aggregate_to=targets, **fields)
+        elsewhere = [made for each in aggregate_to if isinstance(each, KubeConstruct) for made in each._cluster_roles()]
+        self._add_all(self._accept(expand_cluster_roles([role], [*elsewhere, *self._cluster_roles()])))
+
+
+class ClusterRole(_OneClusterRole):
+    """A ClusterRole with rules. `aggregate_to` names built-in roles, or aggregated ones that were made before it."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        name: str,
+        rules: Rules,
+        aggregate_to: "Sequence[str | AggregatedClusterRole]" = (),
+        labels: Mapping[str, str] | None = None,
+        annotations: Mapping[str, str] | None = None,
+        provider: TerraformProvider | None = None,
+        depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
+    ) -> None:
+        super().__init__(scope, id, provider=provider, depends_on=depends_on)
+        self._declare(name, aggregate_to, rules=rules, labels=labels, annotations=annotations)
+
+
+class AggregatedClusterRole(_OneClusterRole):
+    """A ClusterRole that gathers the rules of those that any of `aggregates` selects, and has none of its own."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        name: str,
+        aggregates: Sequence[Selector | Mapping[str, Any]],
+        aggregate_to: "Sequence[str | AggregatedClusterRole]" = (),
+        labels: Mapping[str, str] | None = None,
+        annotations: Mapping[str, str] | None = None,
+        provider: TerraformProvider | None = None,
+        depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
+    ) -> None:
+        super().__init__(scope, id, provider=provider, depends_on=depends_on)
+        self._declare(name, aggregate_to, aggregates=aggregates or [], labels=labels, annotations=annotations)
+
+
+class ArgoCdClusterRoles(KubeConstruct):
+    """The three ClusterRoles of the Argo CD instance `name`, each bound to its component's ServiceAccount."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        name: str,
+        namespace: str,
+        extensions: Mapping[str, Rules] | None = None,
+        label_style: LabelStyle = "gitops",
+        service_accounts: Mapping[str, str] | None = None,
+        provider: TerraformProvider | None = None,
+        depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
+    ) -> None:
+        super().__init__(scope, id, provider=provider, depends_on=depends_on)
+        roles = {"extensions": extensions, "label_style": label_style, "service_accounts": service_accounts}
+        instance = self._read(ArgoCd, name=name, namespace=namespace, cluster_roles=roles)
+        assert instance.cluster_roles
+        self._add_all(self._accept(expand_argocd_roles(instance, instance.cluster_roles)))

@@ -1,0 +1,123 @@
+"""The constructs for operators and RolloutManagers."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from cdktf import ITerraformDependable, TerraformLocal, TerraformProvider, TerraformResource
+from constructs import Construct
+
+from kubegrant.expand.crds import CRD_KIND
+from kubegrant.expand.operators import OperatorInstall, expand_operator, with_operator_namespaces
+from kubegrant.expand.outputs import Release
+from kubegrant.expand.rollouts import MANAGER_CRD, expand_manager
+from kubegrant.spec.operators import OperatorSpec, RolloutManagerSpec, Rollouts
+from kubegrant.terraform.base import KubeConstruct
+from kubegrant.terraform.blocks import reference, terraform_data
+from kubegrant.terraform.connection import provider_settings
+from kubegrant.text import template
+
+# The managers so far of each operator, or of each stack that has none.
+_MANAGERS: WeakKeyDictionary[Construct, list[RolloutManagerSpec]] = WeakKeyDictionary()
+
+
+class OperatorInstaller(KubeConstruct):
+    def _install(self, install: OperatorInstall, after: Sequence[TerraformResource] = ()) -> TerraformResource:
+        parts = [self._add(item, after) for item in (install.account, *install.support)]
+        deployment = self._add(install.deployment, [*after, *parts])
+        if install.spec.wait:
+            self._await_rollout(deployment, install.spec.wait_seconds)
+        return deployment
+
+    def _await_rollout(self, deployment: TerraformResource, seconds: int) -> None:
+        """A wait that fails taints only itself, so the next deploy just waits again."""
+        address = f"rollout_{deployment.friendly_unique_id}"
+        request = {key: f"${{{reference(deployment)}.metadata[0].{key}}}" for key in ("namespace", "name", "uid")}
+        provider = provider_settings(self._stack, self._provider)
+        TerraformLocal(self, address, {**request, "seconds": seconds, "provider": provider}).override_logical_id(
+            address
+        )
+        run = {
+            "interpreter": [template(sys.executable), "-P", "-m"],
+            "command": "kubegrant.cluster.rollout",
+            "environment": {"KUBEGRANT_ROLLOUT": f"${{jsonencode(local.{address})}}"},
+        }
+        lifecycle = {"replace_triggered_by": [reference(deployment)]}
+        self._resources.append(terraform_data(self, address, provisioner=[{"local-exec": run}], lifecycle=lifecycle))
+
+
+class Operator(OperatorInstaller):
+    """Installs an operator with least privilege: CRDs, namespace, account and rights, Lease, Deployment.
+
+    `options` are the other keys of an entry of `operators`. With `create_namespace=False` the namespace is taken to
+    exist, and one that this construct created is let go.
+    """
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        name: str,
+        namespace: str,
+        image: str,
+        create_namespace: bool = True,
+        provider: TerraformProvider | None = None,
+        depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
+        **options: Any,
+    ) -> None:
+        super().__init__(scope, id, provider=provider, depends_on=depends_on)
+        self._spec = self._read(OperatorSpec, name=name, namespace=namespace, image=image, **options)
+        if self._spec.rollouts and self._spec.rollouts.managers:
+            remedy = "make each with RolloutManager(..., operator=this) in another stack"
+            raise self._refusal("a custom resource can be planned only once its CRD exists", remedy)
+        [install] = self._accept(expand_operator(self._spec))
+        released = [
+            made.item for key, made in self._made.items() if key[0] == CRD_KIND and isinstance(made.item, Release)
+        ]
+        crds = [self._add(crd) for crd in install.crds if not any(crd.name == each.name for each in released)]
+        if ("Namespace", "", self._spec.namespace) not in self._made:
+            declared = [] if create_namespace else [Release("Namespace", self._spec.namespace, delete=False)]
+            self._add_all(self._accept(with_operator_namespaces(declared, [self._spec])), crds)
+        self.deployment = self._install(install, crds)
+        [self.service_account] = self._resources_of([install.account.identity])
+
+
+class RolloutManager(KubeConstruct):
+    """An Argo Rollouts install, refused unless the guard rail allows it.
+
+    The guard rail is that of `operator`, whose stack this one then follows. For an operator that is installed some
+    other way, `rollouts` says how it is set up.
+    """
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        name: str,
+        namespace: str,
+        operator: Operator | None = None,
+        rollouts: Rollouts | Mapping[str, Any] | None = None,
+        namespace_scoped: bool | None = None,
+        spec: Mapping[str, Any] | None = None,
+        provider: TerraformProvider | None = None,
+        depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
+    ) -> None:
+        super().__init__(scope, id, provider=provider, depends_on=depends_on)
+        if (CRD_KIND, "", MANAGER_CRD) in self._made and self._made[CRD_KIND, "", MANAGER_CRD].resource:
+            raise self._refusal(
+                "a custom resource can be planned only once its CRD exists", "put this in a later stack"
+            )
+        if operator and (rollouts is not None or operator._spec.rollouts is None):
+            raise self._refusal("the guard rail is the operator's", "give `rollouts` to the Operator, and not here")
+        if operator and operator._stack is not self._stack:
+            self._stack.add_dependency(operator._stack)
+        guard = (operator and operator._spec.rollouts) or self._read_value(Rollouts, rollouts or {})
+        manager = self._read(
+            RolloutManagerSpec, name=name, namespace=namespace, namespace_scoped=namespace_scoped, spec=spec
+        )
+        earlier = _MANAGERS.setdefault(operator or provider or self._stack, [])
+        [self.resource] = map(self._add, self._accept(expand_manager(manager, guard, earlier)))
+        earlier.append(manager)

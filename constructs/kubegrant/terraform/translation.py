@@ -1,0 +1,94 @@
+"""From a Kubernetes object to the arguments of a provider resource. Every string goes through `template` here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+from cdktf import TerraformResource
+from cdktf_cdktf_provider_kubernetes import (
+    cluster_role_binding_v1,
+    cluster_role_v1,
+    deployment_v1,
+    manifest,
+    namespace_v1,
+    role_binding_v1,
+    role_v1,
+    service_account_v1,
+)
+from constructs import Construct
+
+from kubegrant.rbac.objects import KubeObject
+from kubegrant.spec.tree import snake_case
+from kubegrant.text import template
+
+FIELD_MANAGER = "kubegrant"
+
+_MODULES = {
+    "ClusterRole": cluster_role_v1,
+    "ClusterRoleBinding": cluster_role_binding_v1,
+    "Deployment": deployment_v1,
+    "Namespace": namespace_v1,
+    "Role": role_v1,
+    "RoleBinding": role_binding_v1,
+    "ServiceAccount": service_account_v1,
+}
+_SINGULAR = {
+    "containers": "container",
+    "rules": "rule",
+    "subjects": "subject",
+    "tolerations": "toleration",
+    "volumeMounts": "volume_mount",
+    "volumes": "volume",
+}
+_NUMBERS_AS_TEXT = ("port", "replicas", "runAsUser", "tolerationSeconds")
+
+
+def is_typed(kind: str) -> bool:
+    return kind in _MODULES
+
+
+def resource_for(scope: Construct, id: str, item: KubeObject, **options: Any) -> TerraformResource:
+    document = item.manifest()
+    if not is_typed(item.kind):
+        field_manager = manifest.ManifestFieldManager(name=FIELD_MANAGER, force_conflicts=True)
+        return manifest.Manifest(scope, id, manifest=as_templates(document), field_manager=field_manager, **options)
+    del document["apiVersion"], document["kind"]
+    for subject in document.get("subjects", ()):
+        subject.setdefault("namespace", "")  # left out, the provider sends "default"
+    block = _Block(_MODULES[item.kind], f"{item.kind}V1")
+    resource: TerraformResource = block.type(scope, id, **block.arguments(document), **options)
+    return resource
+
+
+def as_templates(value: Any) -> Any:
+    if isinstance(value, str):
+        return template(value)
+    if isinstance(value, Mapping):
+        return {template(key): as_templates(item) for key, item in value.items()}
+    return [as_templates(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+@dataclass(frozen=True)
+class _Block:
+    """A class of the provider bindings. That of a nested block is named after its parent's."""
+
+    module: ModuleType
+    name: str
+
+    @property
+    def type(self) -> Any:
+        return getattr(self.module, self.name, None)
+
+    def arguments(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        arguments = {}
+        for key, value in fields.items():
+            name = _SINGULAR.get(key) or snake_case(key)
+            block = _Block(self.module, self.name + name.title().replace("_", ""))
+            if block.type is None:
+                arguments[name] = str(value) if key in _NUMBERS_AS_TEXT else as_templates(value)
+            elif isinstance(value, list):
+                arguments[name] = [block.type(**block.arguments(item)) for item in value]
+            else:
+                arguments[name] = block.type(**block.arguments(value))
+        return arguments

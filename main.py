@@ -1,0 +1,28 @@
+"""Synthesizes $KUBEGRANT_CONFIG (default kubegrant.yaml) into $CDKTF_OUTDIR (default cdktf.out)."""
+
+import os
+import sys
+from pathlib import Path
+
+from kubegrant import KubegrantError, load
+
+
+def main() -> int:
+    # `make setup` puts the pinned Node into the virtual environment, which need not be activated.
+    if (node := Path(sys.executable).with_name("node")).exists():
+        os.environ.setdefault("JSII_NODE", str(node))
+    try:
+        spec = load()
+        # Imported late, so that a faulty file is reported before Node starts.
+        from stacks import build_app
+
+        build_app(spec).synth()
+    except KubegrantError as error:
+        for line in str(error).splitlines():
+            print(f"error: {line}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,21 @@
+"""This app's stacks, in the order in which they are deployed."""
+
+from cdktf import App, TerraformStack
+
+from kubegrant import Access, Crds, Instances, LoadedSpec, Operators, Users, connect
+
+# All five exist even when empty: a stack that vanished would never revoke anything.
+STACKS = {"crds": Crds, "access": Access, "operators": Operators, "instances": Instances, "users": Users}
+
+
+def build_app(spec: LoadedSpec, outdir: str | None = None) -> App:
+    app = App(outdir=outdir)
+    earlier = None
+    for name, contents in STACKS.items():
+        stack = TerraformStack(app, name)
+        connect(stack, spec)
+        contents(stack, name, spec)
+        if earlier:
+            stack.add_dependency(earlier)
+        earlier = stack
+    return app
