@@ -45,7 +45,7 @@ def _shared_labels(instances: Sequence[ArgoCd]) -> Iterator[Problem]:
     first: dict[str, ArgoCd] = {}
     for instance in instances:
         if instance.cluster_roles:
-            label = instance.name if instance.cluster_roles.label_style == "argocd" else ""
+            label = instance.name if instance.label_style == "argocd" else ""
             if (other := first.setdefault(label, instance)) is not instance:
                 message = f"this instance and {quoted(other.name)} would get each other's extensions"
                 yield Problem(instance.at("cluster_roles"), message, "give each its own name and `label_style: argocd`")

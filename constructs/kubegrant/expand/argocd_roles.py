@@ -43,6 +43,9 @@ _APPLICATIONSET_CONTROLLER = (
 
 
 def expand_argocd_roles(instance: ArgoCd, roles: ArgoCdRoles) -> Iterator[Output]:
+    if instance.mode == "operator":  # which makes the other roles itself
+        yield from expand_extensions(instance, roles, instance.label_style)
+        return
     at = instance.at("cluster_roles")
     to_controller, to_admin = (_labels(instance, roles.label_style, level) for level in ("controller", "admin"))
     controller = _role_name(instance, "application-controller")

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kubegrant.expand.access import expand_access
+from kubegrant.expand.argocd_accounts import Accounts
+from kubegrant.expand.argocd_operator import expand_argocd_resource
 from kubegrant.expand.crds import expand_crds
+from kubegrant.expand.local_users import expand_users
 from kubegrant.expand.operators import OperatorInstall, expand_operator
 from kubegrant.expand.outputs import Output, Release, Remarks, clashes
 from kubegrant.expand.rollouts import expand_manager
 from kubegrant.problems import Notice, Problem
 from kubegrant.rbac.objects import KubeObject
+from kubegrant.spec.argocd import ArgoCd
 from kubegrant.spec.document import Spec
 from kubegrant.spec.operators import OperatorSpec
 
@@ -21,6 +25,7 @@ class Blueprint:
     access: tuple[KubeObject | Release, ...]
     operators: tuple[OperatorInstall, ...]
     instances: tuple[KubeObject | Release, ...]
+    users: tuple[Accounts, ...]  # keys of Argo CD's own objects, so they are not among `objects`
     notices: tuple[Notice, ...]
 
     def parts(self) -> Iterator[KubeObject | Release]:
@@ -43,7 +48,8 @@ def expand(spec: Spec, now: datetime) -> Blueprint:
         crds=crds_of(operators, remarks.sift(expand_crds(spec.crds))),
         access=remarks.sift(expand_access(spec, now)),
         operators=operators,
-        instances=remarks.sift(_managers(spec.operators)),
+        instances=remarks.sift([*_managers(spec.operators), *_argocd_resources(spec.argocd)]),
+        users=remarks.sift(expand_users(spec.argocd)),
         notices=tuple(dict.fromkeys(remarks.notices)),
     )
     remarks.sift(clashes(blueprint.parts()))
@@ -72,8 +78,17 @@ def _managers(operators: Sequence[OperatorSpec]) -> Iterator[Output]:
             yield from expand_manager(manager, rollouts, rollouts.managers[:index])
 
 
+def _argocd_resources(instances: Sequence[ArgoCd]) -> Iterator[Output]:
+    for instance in instances:
+        if instance.mode == "operator":
+            yield from expand_argocd_resource(instance)
+
+
 def _in_deleted_namespaces(blueprint: Blueprint) -> Iterator[Problem]:
     deleted = {each.name for each in blueprint.access if isinstance(each, Release) and each.delete}
     for each in blueprint.objects():
         if each.namespace in deleted:
             yield Problem(each.place, f"the namespace {each.namespace!r} is marked for deletion", "remove this too")
+    for users in blueprint.users:
+        for account in users.accounts if users.namespace in deleted else ():
+            yield Problem(account.place, f"the namespace {users.namespace!r} is marked for deletion", "remove this too")

@@ -1,0 +1,107 @@
+"""From declared users to Argo CD accounts and their policy."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+
+from kubegrant.expand.argocd_accounts import DEFAULT_OWNER, Account, Accounts, Settings
+from kubegrant.expand.outputs import Remark, Remarks
+from kubegrant.problems import Notice, Problem, quoted
+from kubegrant.spec.argocd import ArgoCd
+from kubegrant.spec.durations import seconds_of
+from kubegrant.spec.local_users import NEVER, LocalUser, PolicyRule
+from kubegrant.text import Unknown, concat, expression, joined, with_prefix
+
+_DIGEST_LENGTH = 12
+_IN_PROJECTS = ("applications", "applicationsets", "exec", "logs")
+
+
+def expand_users(instances: Sequence[ArgoCd]) -> Iterator[Accounts | Remark]:
+    """The accounts that kubegrant writes itself."""
+    first: dict[str, ArgoCd] = {}
+    for instance in instances:
+        if instance.mode == "direct" and instance.given("spec"):
+            yield Problem(instance.at("spec"), "`spec` is that of an ArgoCD resource", "set `mode: operator`")
+        if instance.mode == "direct" and instance.local_users is None:
+            continue
+        if (other := first.setdefault(instance.namespace, instance)) is not instance:
+            message = f"a namespace holds one Argo CD, and {other.at()} is in {quoted(instance.namespace)} too"
+            yield Problem(instance.at("namespace"), message, "keep one")
+        elif instance.mode == "direct":
+            remarks = Remarks()
+            yield Accounts(
+                instance=instance.name,
+                namespace=instance.namespace,
+                owner=instance.owner or DEFAULT_OWNER,
+                read_through_provider=instance.read_through_provider,
+                accounts=remarks.sift(expand_accounts(instance)),
+            )
+            yield from (*remarks.problems, *remarks.notices)
+
+
+def expand_accounts(instance: ArgoCd) -> Iterator[Account | Remark]:
+    """In either mode, sorted by name."""
+    first: dict[str, LocalUser] = {}
+    for user in sorted(instance.local_users or (), key=lambda user: user.name):
+        if (other := first.setdefault(user.name, user)) is not user:
+            yield Problem(user.at("name"), f"the user {user.name!r} is also declared at {other.at()}", "keep one")
+            continue
+        settings = _settings(user)
+        yield from _remarks_on(user, settings)
+        lines = [*dict.fromkeys(_policy_lines(user))]
+        yield Account(
+            name=user.name,
+            settings=settings,
+            policy=concat(*(concat(joined(", ", line), "\n") for line in lines)),
+            unchecked=tuple(field for line in lines for field in line if isinstance(field, Unknown)),
+            place=user.at(),
+        )
+
+
+def _settings(user: LocalUser) -> Settings:
+    lifetime = None if user.token_lifetime == NEVER else seconds_of(user.token_lifetime)
+    return Settings(
+        enabled=user.enabled,
+        api_key=user.api_key,
+        login=user.login,
+        lifetime=lifetime,
+        auto_renew=user.auto_renew_token,
+        renew_before=seconds_of(user.renew_before) if user.renew_before else (lifetime or 0) // 3,
+        rotation=_digest(user.rotation) if user.rotation else "",
+    )
+
+
+def _digest(text: str) -> str:
+    if isinstance(text, Unknown):
+        return Unknown(text, f"${{substr(sha256({expression(text)}), 0, {_DIGEST_LENGTH})}}")
+    return hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_LENGTH]
+
+
+def _policy_lines(user: LocalUser) -> Iterator[tuple[str, ...]]:
+    for role in user.roles:
+        yield "g", user.name, with_prefix("role:", role)
+    for rule in user.policy:
+        for action in rule.actions:
+            yield "p", user.name, rule.resource, action, rule.object, rule.effect
+
+
+def _remarks_on(user: LocalUser, settings: Settings) -> Iterator[Remark]:
+    if not (user.api_key or user.login):
+        remedy = "set `api_key` or `login`; to suspend it, use `enabled: false`"
+        yield Problem(user.at(), f"the user {user.name!r} has no capability", remedy)
+    if user.renew_before and settings.lifetime is None:
+        yield Problem(user.at("renew_before"), "a token that never expires is not renewed", "remove `renew_before`")
+    elif settings.lifetime and settings.renew_before >= settings.lifetime:
+        message = f"`renew_before` is not shorter than the lifetime, {user.token_lifetime}, so every deploy would renew"
+        yield Problem(user.at("renew_before"), message, "shorten it")
+    elif user.renew_before and not user.auto_renew_token:
+        yield Notice(user.at("renew_before"), "`renew_before` does nothing while `auto_renew_token` is off")
+    for rule in user.policy:
+        yield from _rule_problems(rule)
+
+
+def _rule_problems(rule: PolicyRule) -> Iterator[Problem]:
+    if not rule.actions:
+        yield Problem(rule.at("actions"), "this rule has no action", "list some, or remove the rule")
+    if rule.resource in _IN_PROJECTS and not isinstance(rule.object, Unknown) and not {"/", "*"} & set(rule.object):
+        message = f"{quoted(rule.object)} would match nothing, since {rule.resource} are named PROJECT/NAME"
+        yield Problem(rule.at("object"), message, f"for a whole project, write {quoted(rule.object + '/*')}")
