@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from kubegrant import KubegrantError, load
+from kubegrant import KubegrantError, load_clusters
 
 
 def main() -> int:
@@ -12,11 +12,11 @@ def main() -> int:
     if (node := Path(sys.executable).with_name("node")).exists():
         os.environ.setdefault("JSII_NODE", str(node))
     try:
-        spec = load()
+        specs = load_clusters()
         # Imported late, so that a faulty file is reported before Node starts.
         from stacks import build_app
 
-        build_app(spec).synth()
+        build_app(specs).synth()
     except KubegrantError as error:
         for line in str(error).splitlines():
             print(f"error: {line}", file=sys.stderr)

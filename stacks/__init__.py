@@ -1,5 +1,7 @@
 """This app's stacks, in the order in which they are deployed."""
 
+from collections.abc import Sequence
+
 from cdktf import App, TerraformStack
 
 from kubegrant import Access, Crds, Instances, LoadedSpec, Operators, Users, connect
@@ -8,14 +10,15 @@ from kubegrant import Access, Crds, Instances, LoadedSpec, Operators, Users, con
 STACKS = {"crds": Crds, "access": Access, "operators": Operators, "instances": Instances, "users": Users}
 
 
-def build_app(spec: LoadedSpec, outdir: str | None = None) -> App:
+def build_app(specs: Sequence[LoadedSpec], outdir: str | None = None) -> App:
     app = App(outdir=outdir)
-    earlier = None
-    for name, contents in STACKS.items():
-        stack = TerraformStack(app, name)
-        connect(stack, spec)
-        contents(stack, name, spec)
-        if earlier:
-            stack.add_dependency(earlier)
-        earlier = stack
+    for spec in specs:
+        earlier = None
+        for name, contents in STACKS.items():
+            stack = TerraformStack(app, spec.stack_name(name))
+            connect(stack, spec)
+            contents(stack, name, spec)
+            if earlier:
+                stack.add_dependency(earlier)
+            earlier = stack
     return app

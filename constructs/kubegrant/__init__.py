@@ -7,13 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kubegrant.expand.loading import LoadedSpec, load
+    from kubegrant.expand.loading import LoadedSpec, load, load_clusters
     from kubegrant.problems import KubegrantError, SpecError
     from kubegrant.spec.access import Grant, Namespace
+    from kubegrant.spec.local_users import LocalUser, PolicyRule
     from kubegrant.spec.operators import Rollouts
     from kubegrant.spec.roles import RoleSpec, Rule, Selector
     from kubegrant.terraform.cluster_roles import AggregatedClusterRole, ArgoCdClusterRoles, ClusterRole
     from kubegrant.terraform.connection import connect
+    from kubegrant.terraform.local_users import ArgoCdLocalUsers
     from kubegrant.terraform.operators import Operator, RolloutManager
     from kubegrant.terraform.role_bindings import RoleBindings
     from kubegrant.terraform.stacks import Access, Crds, Instances, Operators, Users
@@ -22,15 +24,18 @@ __all__ = [
     "Access",
     "AggregatedClusterRole",
     "ArgoCdClusterRoles",
+    "ArgoCdLocalUsers",
     "ClusterRole",
     "Crds",
     "Grant",
     "Instances",
     "KubegrantError",
     "LoadedSpec",
+    "LocalUser",
     "Namespace",
     "Operator",
     "Operators",
+    "PolicyRule",
     "RoleBindings",
     "RoleSpec",
     "RolloutManager",
@@ -41,16 +46,19 @@ __all__ = [
     "Users",
     "connect",
     "load",
+    "load_clusters",
 ]
 
 _EXPORTS = {
-    "expand.loading": ("LoadedSpec", "load"),
+    "expand.loading": ("LoadedSpec", "load", "load_clusters"),
     "problems": ("KubegrantError", "SpecError"),
     "spec.access": ("Grant", "Namespace"),
+    "spec.local_users": ("LocalUser", "PolicyRule"),
     "spec.operators": ("Rollouts",),
     "spec.roles": ("RoleSpec", "Rule", "Selector"),
     "terraform.cluster_roles": ("AggregatedClusterRole", "ArgoCdClusterRoles", "ClusterRole"),
     "terraform.connection": ("connect",),
+    "terraform.local_users": ("ArgoCdLocalUsers",),
     "terraform.operators": ("Operator", "RolloutManager"),
     "terraform.role_bindings": ("RoleBindings",),
     "terraform.stacks": ("Access", "Crds", "Instances", "Operators", "Users"),

@@ -16,9 +16,14 @@ def spec_path(given: str | os.PathLike[str] | None = None) -> Path:
 
 
 def kubeconfig_paths() -> list[str]:
-    given = filter(None, os.environ.get("KUBECONFIG", "").split(os.pathsep))
-    # Terraform runs in another folder.
-    return [str(Path(path).expanduser().absolute()) for path in given] or ["~/.kube/config"]
+    """From kubectl's variable, else from the Terraform provider's."""
+    return paths_in("KUBECONFIG") or paths_in("KUBE_CONFIG_PATH") or paths_in("KUBE_CONFIG_PATHS") or ["~/.kube/config"]
+
+
+def paths_in(variable: str) -> list[str]:
+    """Absolute, since Terraform runs in another folder."""
+    given = filter(None, os.environ.get(variable, "").split(os.pathsep))
+    return [str(Path(path).expanduser().absolute()) for path in given]
 
 
 def state_dir() -> Path | None:

@@ -22,6 +22,7 @@ class Unknown(str):
 
     template: str
     parts: tuple[str, ...]  # what it was joined from, if it was
+    token: str | None = None  # the cdktf token, if it is one and nothing more
 
     def __new__(cls, description: str, template: str | None = None, parts: tuple[str, ...] = ()) -> Self:
         value = super().__new__(cls, description)
@@ -33,7 +34,7 @@ class Unknown(str):
 def template(text: str) -> str:
     """The Terraform template that evaluates to `text`."""
     if isinstance(text, Unknown):
-        return text.template
+        return text.token or text.template
     return _LIVE.sub(lambda live: f'${{"{live[0]}"}}', text)
 
 
@@ -47,11 +48,19 @@ def from_template(source: str) -> str:
 
 
 def with_tokens(text: str, describe: Callable[[str], str] = str) -> str:
-    """A Python caller's string: Unknown if it holds cdktf tokens. What stands around them is literal."""
+    """A Python caller's string: Unknown if it holds cdktf tokens. What stands around them is literal.
+
+    `describe` gives the template that a token resolves to. It takes the token's place inside longer templates, where
+    cdktf would guess from the braces around it, and guess wrong.
+    """
     if not TOKEN_MARKER.search(text):
         return text
+    if TOKEN_MARKER.fullmatch(text):
+        whole = Unknown(describe(text))
+        whole.token = str(text)
+        return whole
     pieces = re.split(f"({TOKEN_MARKER.pattern})", text)
-    return concat(*(Unknown(describe(piece), piece) if i % 2 else piece for i, piece in enumerate(pieces)))
+    return concat(*(Unknown(describe(piece)) if i % 2 else piece for i, piece in enumerate(pieces)))
 
 
 def concat(*parts: str) -> str:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from kubegrant.cli.options import add_format, add_spec_file, loaded_spec
+from kubegrant.expand.loading import load_clusters
 from kubegrant.problems import Notice, Problem, SpecError
 from kubegrant.settings import spec_path
 
@@ -18,23 +19,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     try:
-        blueprint = loaded_spec(arguments).blueprint
+        specs = [loaded_spec(arguments)] if arguments.cluster else load_clusters(arguments.file)
     except SpecError as error:
         if arguments.format == "json":
             _print_json(error.problems, (), {})
         raise
-    counts = Counter(item.kind for item in blueprint.objects())
+    notices = list(dict.fromkeys(notice for spec in specs for notice in spec.blueprint.notices))
+    counts = {spec.cluster: Counter(item.kind for item in spec.blueprint.objects()) for spec in specs}
     if arguments.format == "json":
-        _print_json((), blueprint.notices, counts)
+        _print_json((), notices, counts)
         return 0
-    for notice in blueprint.notices:
+    for notice in notices:
         print(f"warning: {notice}", file=sys.stderr)
-    summary = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
-    print(f"{spec_path(arguments.file)} is valid: {summary or 'it grants nothing'}")
+    for spec in specs:
+        summary = ", ".join(f"{count} {kind}" for kind, count in sorted(counts[spec.cluster].items()))
+        where = f" for {spec.cluster}" if spec.context else ""
+        print(f"{spec_path(arguments.file)} is valid{where}: {summary or 'it grants nothing'}")
     return 0
 
 
-def _print_json(problems: Sequence[Problem], notices: Sequence[Notice], counts: dict[str, int]) -> None:
+def _print_json(problems: Sequence[Problem], notices: Sequence[Notice], counts: dict[str, Counter[str]]) -> None:
     def entry(remark: Problem | Notice) -> dict[str, object]:
         place = remark.place
         return {

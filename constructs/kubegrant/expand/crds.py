@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from kubegrant.expand.outputs import Output, Release, exactly_one
 from kubegrant.problems import Place, Problem, SpecError, quoted
@@ -23,7 +24,7 @@ def expand_crds(entries: Sequence[Crd]) -> Iterator[Output]:
         elif entry.existing or entry.delete:
             yield Problem(entry.at("file"), "`existing` and `delete` go with a name", "write `name: PLURAL.GROUP`")
         elif entry.file:
-            yield from read_crds(entry.path_of(entry.file), entry.at("file"))
+            yield from read_crds(entry.path_of("file", entry.file), entry.at("file"))
 
 
 def published(path: Path, kind: str, at: Place) -> Iterator[Entries | Problem]:
@@ -52,30 +53,31 @@ def _cleaned(document: Entries, at: Place) -> Resource | Problem:
     crd = plain(document)
     if crd.get("apiVersion") != CRD_API:
         return Problem(document.place, f"the CRD is {quoted(crd.get('apiVersion'))}", f"use one that is {CRD_API}")
-    try:
-        metadata, spec = crd["metadata"], crd["spec"]
-        is_sound = metadata["name"] == f"{spec['names']['plural']}.{spec['group']}"
-        is_sound &= bool([version["name"] for version in spec["versions"]]) and "kind" in spec["names"]
-        labels, annotations = (
-            {key: str(value) for key, value in dict(document["metadata"].get(part) or {}).items()}
-            if metadata.get(part)
-            else {}
-            for part in ("labels", "annotations")
-        )
-    except (KeyError, TypeError, ValueError):
-        is_sound = False
-    if not is_sound:
+    if not _is_complete(crd):
         remedy = "it needs spec.group, spec.names, spec.versions, and the name PLURAL.GROUP"
         return Problem(document.place, "this is not a complete CRD", remedy)
-    if spec.get("preserveUnknownFields") is False:
-        del spec["preserveUnknownFields"]
-    annotations.pop("kubectl.kubernetes.io/last-applied-configuration", None)
+    if crd["spec"].get("preserveUnknownFields") is False:
+        del crd["spec"]["preserveUnknownFields"]
     return Resource(
         api_version=CRD_API,
         type=CRD_KIND,
-        name=metadata["name"],
-        labels=labels,
-        annotations=annotations,
-        body={"spec": spec},
+        name=crd["metadata"]["name"],
+        labels=_texts(document["metadata"].get("labels")),
+        annotations=_texts(document["metadata"].get("annotations")),
+        body={"spec": crd["spec"]},
         place=at,
     )
+
+
+def _is_complete(crd: Any) -> bool:
+    try:
+        spec = crd["spec"]
+        is_named = crd["metadata"]["name"] == f"{spec['names']['plural']}.{spec['group']}"
+        return bool(is_named and spec["names"]["kind"] and [version["name"] for version in spec["versions"]])
+    except (KeyError, TypeError):
+        return False
+
+
+def _texts(entries: object) -> dict[str, str]:
+    pairs = entries.items() if isinstance(entries, Entries) else ()
+    return {key: str(value) for key, value in pairs if key != "kubectl.kubernetes.io/last-applied-configuration"}

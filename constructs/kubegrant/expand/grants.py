@@ -47,12 +47,12 @@ def expand_grants(
         if grants and not role_key.startswith("ClusterRole/"):
             yield from _role_problems(role, grants[0], roles)
         for grant in grants:
-            remarks = Remarks(subject_problems(grant))
+            subject = subject_of(grant, options)
+            remarks = Remarks(subject_problems(grant, subject))
             scope = remarks.sift(scopes.of(grant, role))
             yield from remarks.problems
             if remarks.problems:
                 continue
-            subject = subject_of(grant, options)
             yield from _expiry_notices(grant, f"{role.name} for {grant.group_name or subject}", now)
             if grant.end is None or now < grant.end:
                 yield from _missing_role_notices(role, grant, scope, roles)
@@ -94,19 +94,11 @@ def _role_problems(role: RoleRef, grant: Grant, roles: Collection[Role]) -> Iter
 def _is_slip(typed: str, meant: str) -> bool:
     """Whether one letter is wrong, added or missing, or two are swapped."""
 
-    def shortened(word: str) -> set[str]:
-        return {word} | {word[:i] + word[i + 1 :] for i in range(len(word))}
-
-    return (
-        typed == meant
-        or typed in shortened(meant)
-        or meant in shortened(typed)
-        or (
-            len(typed) == len(meant)
-            and (wrong := sum(a != b for a, b in zip(typed, meant, strict=True))) <= 2
-            and (wrong == 1 or sorted(typed) == sorted(meant))
-        )
-    )
+    if len(typed) == len(meant):
+        wrong = sum(a != b for a, b in zip(typed, meant, strict=True))
+        return wrong <= 1 or (wrong == 2 and sorted(typed) == sorted(meant))
+    short, long = sorted((typed, meant), key=len)
+    return any(long[:i] + long[i + 1 :] == short for i in range(len(long)))
 
 
 def _missing_role_notices(

@@ -67,7 +67,7 @@ def _granted(
 
 def _published_rules(operator: OperatorSpec) -> Iterator[roles.Rule | Problem]:
     for index, file in enumerate(operator.rules_from):
-        for role in published(operator.path_of(file), "ClusterRole", operator.at("rules_from", index)):
+        for role in published(operator.path_of("rules_from", file), "ClusterRole", operator.at("rules_from", index)):
             if isinstance(role, Problem):
                 yield role
                 continue

@@ -42,7 +42,7 @@ def expand_operator(operator: OperatorSpec) -> Iterator[OperatorInstall | Remark
     crds = remarks.sift(
         crd
         for index, file in enumerate(operator.crds)
-        for crd in read_crds(operator.path_of(file), operator.at("crds", index))
+        for crd in read_crds(operator.path_of("crds", file), operator.at("crds", index))
     )
     account = Resource(
         api_version="v1",

@@ -58,9 +58,9 @@ def expand_cluster_roles(roles: Sequence[spec.ClusterRoleSpec], others: Sequence
     for role in roles:
         yield from _cluster_role_problems(role)
         labels = {**OURS, **role.labels}
-        for index, target in enumerate(role.aggregate_to):
-            joined = _labels_to_join(target, selectors, labels, role.at("aggregate_to", index))
-            labels |= dict(*remarks.sift([joined]))
+        for target in sorted(role.aggregate_to):
+            labels = _labels_to_join(selectors.get(target, ()), labels)
+        yield from _unreached_targets(role, labels, selectors)
         is_plain = role.aggregates is None
         made.append(
             Role(
@@ -72,7 +72,6 @@ def expand_cluster_roles(roles: Sequence[spec.ClusterRoleSpec], others: Sequence
                 place=role.at(),
             )
         )
-        yield from _not_selected(role, labels, selectors)
     yield from remarks.problems
     yield from _cycles(made, [*_BUILT_IN, *others])
     yield from made
@@ -92,30 +91,29 @@ def _cluster_role_problems(role: spec.ClusterRoleSpec) -> Iterator[Problem]:
         yield from selector_problems(selector)
 
 
-def _labels_to_join(
-    target: str, selectors: dict[str, tuple[Selector, ...]], labels: dict[str, str], at: Place
-) -> dict[str, str] | Problem:
-    if not selectors.get(target):
-        hint = nearest(target, [name for name in selectors if selectors[name]])
-        remedy = f"did you mean {hint!r}?" if hint else "if it is made elsewhere, put what it selects in `labels`"
-        return Problem(at, f"{quoted(target)} is no aggregated ClusterRole here", remedy, relies_on="cluster_roles")
-    for selector in selectors[target]:
+def _labels_to_join(selectors: Sequence[Selector], labels: dict[str, str]) -> dict[str, str]:
+    """`labels`, with what the first selector that can be met asks for."""
+    for selector in selectors:
         wanted = {term.key: term.values[0] for term in selector.expressions if term.operator == "In" and term.values}
         wanted |= {term.key: "true" for term in selector.expressions if term.operator == "Exists"}
         wanted |= dict(selector.labels)
         if selector.matches(wanted | labels):
             return wanted | labels
-    return Problem(at, f"the role's labels contradict every selector of {quoted(target)}", "change the labels")
+    return labels
 
 
-def _not_selected(
+def _unreached_targets(
     role: spec.ClusterRoleSpec, labels: dict[str, str], selectors: dict[str, tuple[Selector, ...]]
 ) -> Iterator[Problem]:
-    """A label added for one target can undo an earlier one that wants it absent."""
-    for index, target in enumerate(role.aggregate_to[:-1]):
-        if selectors.get(target) and not any(selector.matches(labels) for selector in selectors[target]):
-            message = f"the role's labels contradict every selector of {quoted(target)}"
-            yield Problem(role.at("aggregate_to", index), message, "change the labels")
+    for index, target in enumerate(role.aggregate_to):
+        at = role.at("aggregate_to", index)
+        if not selectors.get(target):
+            hint = nearest(target, [name for name in selectors if selectors[name]])
+            remedy = f"did you mean {hint!r}?" if hint else "if it is made elsewhere, put what it selects in `labels`"
+            yield Problem(at, f"{quoted(target)} is no aggregated ClusterRole here", remedy, relies_on="cluster_roles")
+        elif not any(selector.matches(labels) for selector in selectors[target]):
+            message = f"the role's labels, with those of its other targets, contradict what {quoted(target)} selects"
+            yield Problem(at, message, "give each aggregated role a label key of its own")
 
 
 def _cycles(made: Sequence[Role], others: Sequence[Role]) -> Iterator[Problem]:

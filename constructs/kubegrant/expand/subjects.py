@@ -9,19 +9,20 @@ from kubegrant.spec.access import BindingOptions, Grant
 from kubegrant.text import Unknown, split_once, with_prefix
 
 MASTERS = "system:masters"
+ANONYMOUS = Subject("User", "system:anonymous")
 BROAD_GROUPS = ("system:authenticated", "system:unauthenticated", "system:serviceaccounts")
 
 
-def subject_problems(grant: Grant) -> Iterator[Problem]:
+def subject_problems(grant: Grant, subject: Subject) -> Iterator[Problem]:
     group_key = "group_name" if grant.group_id is None else "group_id"
     yield from exactly_one(grant, "subject", group_key, "user", "service_account")
-    group = grant.group_id or grant.group_name or ""
+    group = subject.name if subject.kind == "Group" else ""
     if group == MASTERS:
         message = f"{MASTERS} is allowed everything, whatever RBAC says, so nothing could be revoked"
         yield Problem(grant.at(group_key), message, "grant the role to a group of your own")
-    is_broad = group in BROAD_GROUPS or group.startswith("system:serviceaccounts:") or grant.user == "system:anonymous"
+    is_broad = group in BROAD_GROUPS or group.startswith("system:serviceaccounts:") or subject == ANONYMOUS
     if is_broad and not grant.allow_broad_subject:
-        message = f"{quoted(group or grant.user)} takes in callers whom nobody has listed"
+        message = f"{quoted(subject.name)} takes in callers whom nobody has listed"
         yield Problem(
             grant.at(group_key if group else "user"), message, "if you mean it, add `allow_broad_subject: true`"
         )

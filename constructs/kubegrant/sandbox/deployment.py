@@ -42,9 +42,9 @@ class Deployment:
         )
         for name in self.stacks:
             config = json.loads((outdir / listed[name]["synthesizedStackPath"]).read_text())
-            self._refuse_other_clusters(name, config)
+            self._aim_at_sandbox(name, config)
             shutil.copytree(outdir / listed[name]["workingDirectory"], self.folder / name, dirs_exist_ok=True)
-            (self.folder / name / "cdk.tf.json").write_text(json.dumps(self._with_local_state(name, config)))
+            (self.folder / name / "cdk.tf.json").write_text(json.dumps(self._with_local_state(name, config), indent=1))
             if self._is_used(name):
                 self.run(name, "init")
 
@@ -71,7 +71,7 @@ class Deployment:
 
     def environment(self) -> dict[str, str]:
         quiet = {"TF_INPUT": "0", "TF_IN_AUTOMATION": "1", "NO_COLOR": "1"}
-        return self.sandbox.environment() | {"KUBE_CONFIG_PATHS": str(self.sandbox.kubeconfig)} | quiet | self.variables
+        return self.sandbox.environment() | quiet | self.variables
 
     def run(self, stack: str, *arguments: str) -> str:
         """Runs Terraform in a stack's folder. A failure raises SandboxError, with what it printed."""
@@ -102,9 +102,11 @@ class Deployment:
                 remote_states[name] = {"backend": "local", "config": {"path": str(path)}}
         return config
 
-    def _refuse_other_clusters(self, stack: str, config: Mapping[str, Any]) -> None:
+    def _aim_at_sandbox(self, stack: str, config: Mapping[str, Any]) -> None:
         for provider in config.get("provider", {}).get("kubernetes", ()):
-            paths = filter(None, (provider.get("config_path"), *provider.get("config_paths", ())))
+            paths = list(filter(None, (provider.get("config_path"), *provider.get("config_paths", ()))))
+            if not paths and "host" not in provider:
+                self.variables["KUBE_CONFIG_PATH"] = str(self.sandbox.kubeconfig)
             if provider.get("host", self.sandbox.cluster.server) != self.sandbox.cluster.server or not all(
                 path == "~/.kube/config" or Path(path).resolve().is_relative_to(self.sandbox.folder.resolve())
                 for path in paths

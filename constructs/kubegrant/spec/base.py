@@ -63,9 +63,9 @@ class Model(BaseModel):
         """Where this entry, or a part of it, was written."""
         return locate(self._source, steps)
 
-    def path_of(self, written: str) -> Path:
-        """A path that this entry names, which is relative to its file."""
-        file = self._source.place.file
+    def path_of(self, key: str, written: str) -> Path:
+        """A path that stands under `key`. It is relative to the file in which it was written."""
+        file = self.at(key).file
         return Path(file).parent / written if file else Path(written)
 
     def given(self, field: str) -> bool:

@@ -8,10 +8,14 @@ from pydantic import Field, ValidationError
 
 from kubegrant.problems import Problem
 from kubegrant.spec.access import BindingOptions, Namespace, RbacRoles
+from kubegrant.spec.adopted import AdoptedBinding
 from kubegrant.spec.argocd import ArgoCd
+from kubegrant.spec.backend import Backend
 from kubegrant.spec.base import Model, problems_of
 from kubegrant.spec.checks import Check
-from kubegrant.spec.fields import Many
+from kubegrant.spec.clusters import ClusterSpec
+from kubegrant.spec.fields import FilePath, Many
+from kubegrant.spec.findings import Acceptance
 from kubegrant.spec.operators import Crd, OperatorSpec
 from kubegrant.spec.roles import ClusterRoleSpec, RoleSpec
 from kubegrant.spec.tree import Entries, snake_case
@@ -22,6 +26,7 @@ class Spec(Model):
 
     namespaces: Many[Namespace] = ()
     rbac_roles: RbacRoles = Field(default={}, description="A ClusterRole's name, or Role/NAME -> its grants.")
+    adopted: Many[AdoptedBinding] = ()
     bindings: BindingOptions = Field(default_factory=BindingOptions)
     roles: Many[RoleSpec] = ()
     cluster_roles: Many[ClusterRoleSpec] = ()
@@ -29,19 +34,23 @@ class Spec(Model):
     operators: Many[OperatorSpec] = ()
     argocd: Many[ArgoCd] = ()
     checks: Many[Check] = ()
+    accepted_findings: Many[Acceptance] = ()
+    include: Many[FilePath] = Field(default=(), description="Files, or patterns, whose sections add to these.")
+    clusters: Many[ClusterSpec] = ()
+    backend: Backend | None = None
 
     @classmethod
     def reshape(cls, data: Any) -> Any:
         """`$schema` is for editors, and `x-` keys are a home for YAML anchors."""
-        return {key: value for key, value in data.items() if not _is_aside(key)}
+        return {key: value for key, value in data.items() if not is_aside(key)}
 
 
-def _is_aside(key: str) -> bool:
+def is_aside(key: str) -> bool:
     return key == "$schema" or key.startswith("x-")
 
 
 def says_nothing(source: Entries) -> bool:
-    return all(map(_is_aside, source))
+    return all(map(is_aside, source))
 
 
 @dataclass(frozen=True)

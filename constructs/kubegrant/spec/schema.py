@@ -4,12 +4,15 @@ import re
 from typing import Any
 
 from kubegrant.spec.base import Model
+from kubegrant.spec.clusters import CLUSTER_SECTIONS
 from kubegrant.spec.document import Spec
 
 
 def json_schema() -> dict[str, Any]:
     schema = Spec.model_json_schema()
     spellings = {model.__name__: model.spellings for model in _subclasses(Model)}
+    # A cluster gives only what differs, so its entries need not be complete.
+    schema["$defs"]["ClusterSpec"]["properties"] |= {section: {} for section in CLUSTER_SECTIONS}
     for name, definition in [("Spec", schema), *schema["$defs"].items()]:
         _accept_other_spellings(definition, dict(spellings.get(name, {})))
     return {

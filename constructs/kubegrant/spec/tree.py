@@ -44,6 +44,12 @@ class Entries(dict[str, Any]):
         self.places[key] = place
         return None
 
+    def only(self, *keys: str) -> "Entries":
+        chosen = Entries(place=self.place)
+        for key in self.keys() & keys:
+            chosen.put(key, self[key], self.places[key])
+        return chosen
+
 
 class Items(list[Any]):
     __slots__ = ("lines", "place")

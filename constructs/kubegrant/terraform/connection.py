@@ -1,24 +1,40 @@
 """A stack's provider and backend."""
 
+import os
+from collections.abc import Iterator
 from typing import Any
 
-from cdktf import LocalBackend, TerraformProvider, TerraformStack
+from cdktf import TerraformProvider, TerraformStack
 from cdktf_cdktf_provider_kubernetes.provider import KubernetesProvider
 
 from kubegrant import settings
 from kubegrant.expand.loading import LoadedSpec
+from kubegrant.problems import Place, Problem, SpecError
+from kubegrant.terraform.backends import add_backend
 from kubegrant.text import template
 
 
 def connect(stack: TerraformStack, spec: LoadedSpec) -> KubernetesProvider:
     """Points a stack at the cluster that KUBECONFIG and the spec name, and says where its state is kept."""
-    if folder := settings.state_dir():
-        LocalBackend(stack, path=str(folder / f"terraform.{stack.node.id}.tfstate"))
+    if problems := list(_overriding_variables(spec)):
+        raise SpecError(problems)
+    add_backend(stack, spec.spec.backend, spec.context)
+    context = spec.context and template(spec.context)
     # The provider does not read KUBECONFIG.
     paths = [template(path) for path in settings.kubeconfig_paths()]
     if len(paths) == 1:
-        return KubernetesProvider(stack, "kubernetes", config_path=paths[0])
-    return KubernetesProvider(stack, "kubernetes", config_paths=paths)
+        return KubernetesProvider(stack, "kubernetes", config_path=paths[0], config_context=context)
+    return KubernetesProvider(stack, "kubernetes", config_paths=paths, config_context=context)
+
+
+def _overriding_variables(spec: LoadedSpec) -> Iterator[Problem]:
+    """The provider lets these win over its arguments for manifests, and not for other resources."""
+    for name in ("KUBE_CONFIG_PATH", "KUBE_CONFIG_PATHS"):
+        if os.environ.get(name) and settings.paths_in(name) != settings.kubeconfig_paths():
+            yield Problem(Place(path=name), "this names another kubeconfig than the one in use", "unset it")
+    for name in ("KUBE_CTX", "KUBE_CTX_CLUSTER", "KUBE_HOST") if spec.context else ():
+        if os.environ.get(name):
+            yield Problem(Place(path=name), "this would override the context of every cluster", "unset it")
 
 
 def provider_settings(stack: TerraformStack, provider: TerraformProvider | None) -> dict[str, Any]:

@@ -36,6 +36,12 @@ def safeguard(
         resource.add_override("lifecycle.replace_triggered_by", [reference(shape)])
     elif isinstance(item, Resource) and item.kind == CRD_KIND:
         _keep_stored_versions(scope, item, resource, address, provider)
+    elif isinstance(item, Resource) and item.kind == "Deployment":
+        # The provider plans nothing when the last pull secret is removed.
+        has_secrets = "imagePullSecrets" in item.body["spec"]["template"]["spec"]
+        shape = terraform_data(scope, f"pull-secrets_{address}", input="some" if has_secrets else "none")
+        if not has_secrets:
+            resource.add_override("lifecycle.replace_triggered_by", [reference(shape)])
     elif item.kind == "Lease":
         resource.add_override("lifecycle.ignore_changes", ["manifest"])
 

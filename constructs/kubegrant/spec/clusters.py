@@ -1,0 +1,37 @@
+"""The clusters that a spec is deployed to."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kubegrant.spec.base import Model
+from kubegrant.spec.fields import DnsLabel, ExactName, FilePath, Flag, Many, Map, Words, one_of
+from kubegrant.spec.tree import snake_case
+
+DEFAULT_CLUSTER = "default"
+
+# Sections whose entries have a name, by which a cluster can change one or leave it out.
+NAMED_SECTIONS = ("namespaces", "roles", "cluster_roles", "adopted", "crds", "operators", "argocd")
+# What an included file may hold: all that adds up.
+ADDITIVE_SECTIONS = (*NAMED_SECTIONS, "rbac_roles", "checks", "accepted_findings")
+CLUSTER_SECTIONS = (*ADDITIVE_SECTIONS, "bindings", "backend")
+
+
+class ClusterSpec(Model):
+    """A cluster, with the sections in which it differs from the common spec."""
+
+    name: DnsLabel = Field(description="Its stacks are NAME-access and so on. `default` keeps the bare names.")
+    context: ExactName = Field(description="Its context in the kubeconfig.")
+    include: Many[FilePath] = ()
+    without: Map[Annotated[str, one_of(*NAMED_SECTIONS, "rbac_roles")], Words[ExactName]] = Field(
+        default={}, description="Section -> the names of the common entries, or roles, that this cluster does not get."
+    )
+    retired: Flag = Field(default=False, description="Revoke everything, and let namespaces and CRDs go.")
+
+    @classmethod
+    def reshape(cls, data: Any) -> Any:
+        """The sections are read once they are laid over the common ones."""
+        if not isinstance(data, Mapping):
+            return data
+        return {key: value for key, value in data.items() if snake_case(key) not in CLUSTER_SECTIONS}

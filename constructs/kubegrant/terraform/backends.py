@@ -1,0 +1,72 @@
+"""Where a stack's state is kept. The names of state files, keys and workspaces never change."""
+
+from pathlib import Path
+from typing import Any
+
+from cdktf import (
+    AzurermBackend,
+    CloudBackend,
+    GcsBackend,
+    LocalBackend,
+    NamedCloudWorkspace,
+    S3Backend,
+    TerraformBackend,
+    TerraformRemoteState,
+    TerraformStack,
+)
+from constructs import Construct
+
+from kubegrant import settings
+from kubegrant.spec.backend import Backend
+
+
+def add_backend(stack: TerraformStack, backend: Backend | None, context: str | None) -> None:
+    name = stack.node.id
+    backend = backend or Backend()
+    if folder := settings.state_dir():
+        _add_local(stack, folder)
+    elif local := backend.local:
+        _add_local(stack, local.path_of("folder", local.folder).absolute())
+    elif kubernetes := backend.kubernetes:
+        config = {
+            "namespace": kubernetes.namespace,
+            "secret_suffix": f"{kubernetes.prefix}-{name}",
+            "config_paths": settings.kubeconfig_paths(),
+            "config_context": kubernetes.context or context,
+        }
+        _KubernetesBackend(stack, config)
+    elif s3 := backend.s3:
+        key = f"{s3.prefix}/{name}.tfstate"
+        made = S3Backend(stack, key=key, encrypt=True, **s3.model_dump(exclude={"prefix"}))
+        made.add_override("use_lockfile", True)
+    elif gcs := backend.gcs:
+        GcsBackend(stack, prefix=f"{gcs.prefix}/{name}", **gcs.model_dump(exclude={"prefix"}))
+    elif azurerm := backend.azurerm:
+        AzurermBackend(stack, key=f"{azurerm.prefix}/{name}.tfstate", **azurerm.model_dump(exclude={"prefix"}))
+    elif hcp := backend.hcp:
+        workspace = NamedCloudWorkspace(f"{hcp.prefix}-{name}", hcp.project)
+        CloudBackend(stack, organization=hcp.organization, hostname=hcp.hostname, workspaces=workspace)
+
+
+def _add_local(stack: TerraformStack, folder: Path) -> None:
+    LocalBackend(stack, path=str(folder / f"terraform.{stack.node.id}.tfstate"))
+
+
+class _KubernetesBackend(TerraformBackend):
+    """cdktf has no class for it."""
+
+    def __init__(self, stack: TerraformStack, config: dict[str, Any]) -> None:
+        super().__init__(stack, "backend", "kubernetes")
+        self._config = config
+
+    def _synthesize_attributes(self) -> dict[str, Any]:
+        return self._config
+
+    def get_remote_state_data_source(self, scope: Construct, name: str, from_stack: str) -> TerraformRemoteState:
+        return _KubernetesState(scope, name, self._config)
+
+
+class _KubernetesState(TerraformRemoteState):
+    def __init__(self, scope: Construct, name: str, config: dict[str, Any]) -> None:
+        super().__init__(scope, name, "kubernetes")
+        self.add_override("config", config)

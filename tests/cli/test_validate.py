@@ -1,0 +1,28 @@
+import json
+import subprocess
+import sys
+
+from tests.support import ROOT, written
+
+
+def test_the_example_is_valid_and_nothing_loads_node():
+    code = "import sys; from kubegrant.cli.main import main; sys.exit(main(['validate']) or 'jsii' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split(":")[0]) == (0, "kubegrant.yaml is valid")
+
+
+def test_problems_go_to_stderr_and_as_json_to_stdout(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("KUBEGRANT_CONFIG", str(written(tmp_path, '"rols\\e": []')))
+    status, out, err = cli("validate", "--format", "json")
+    assert status == 2
+    assert [(each["line"], each["remedy"]) for each in json.loads(out)["problems"]] == [(1, "did you mean 'roles'?")]
+    assert "unknown key" in err and "\x1b" not in err
+
+
+def test_it_warns_of_a_grant_that_ends_soon(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("KUBEGRANT_NOW", "2030-01-30T00:00:00Z")
+    status, _, err = cli(
+        "validate", written(tmp_path, "rbac_roles: {view: [{user: a, namespaces: [b], expires: 2030-01-31}]}")
+    )
+    assert status == 0
+    assert "warning:" in err and "expires soon" in err

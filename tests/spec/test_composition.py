@@ -1,0 +1,93 @@
+import pytest
+
+from kubegrant import SpecError, load, load_clusters
+from tests.support import EXAMPLES, objects, refusal, written
+
+COMMON = """\
+namespaces: [{name: shop}]
+rbac_roles:
+  view: [{group_name: all, namespaces: [shop]}]
+  edit: [{group_name: dev, namespaces: [shop]}]
+operators: [{name: op, namespace: op, image: "op:1", env: {A: a}}]
+"""
+
+
+def grants(spec):
+    bindings = [each for each in spec.blueprint.access if each.kind == "RoleBinding"]
+    return sorted((each.role.name, subject.name) for each in bindings for subject in each.subjects)
+
+
+def test_team_files_add_up_and_their_paths_are_their_own(tmp_path):
+    (tmp_path / "teams").mkdir()
+    written(tmp_path, (EXAMPLES / "crds/webservices.yaml").read_text(), "teams/web.crd.yml")
+    written(
+        tmp_path, "rbacRoles: {view: [{user: a, namespaces: ['sh*']}]}\ncrds: [{file: web.crd.yml}]", "teams/a.yaml"
+    )
+    written(tmp_path, 'rbac_roles = { admin = [{ user = "b", namespaces = ["shop"] }] }', "teams/b.tfvars")
+    root = written(tmp_path, COMMON + "include: ['teams/*.yaml', teams/b.tfvars, teams/a.yaml]")
+    assert grants(load(root)) == [("admin", "b"), ("edit", "dev"), ("view", "a"), ("view", "all")]
+    assert len(objects(root, "CustomResourceDefinition")) == 1
+
+
+@pytest.mark.parametrize(
+    ("team", "expected"),
+    [
+        ("namespaces: [{name: shop}]", r"team.yaml:1: namespaces\[0\]: .* also declared at .*kubegrant.yaml:1"),
+        ("", "team.yaml: the file is empty"),
+        ("backend: {local: {folder: x}}", "an included file can't hold 'backend'"),
+        ("rbac_role: {}", "did you mean 'rbac_roles'"),
+        ("rbac_roles:\n  view: [{usr: a}]", r"team.yaml:2: rbac_roles.view\[0\].usr"),
+        ("rbac_roles: {view: nobody}", "expected a list"),
+        ("rbac_roles: [view]", "a list and a map"),
+    ],
+)
+def test_a_faulty_team_file_is_named(team, expected, tmp_path):
+    written(tmp_path, team, "team.yaml")
+    with pytest.raises(SpecError, match=expected):
+        load(written(tmp_path, COMMON + "include: [team.yaml]"))
+
+
+def test_a_missing_team_file_revokes_nothing(tmp_path):
+    assert "matches no file" in refusal("include: ['teams/*.yaml']", tmp_path)
+
+
+def test_a_cluster_adds_changes_and_leaves_out(tmp_path):
+    clusters = """\
+clusters:
+  - {name: default, context: dev}
+  - name: prod
+    context: prod
+    without: {rbac_roles: [edit]}
+    bindings: {group_prefix: "oidc:"}
+    rbac_roles: {view: [{user: auditor, namespaces: [shop]}], edit: [{user: sre, namespaces: [shop]}]}
+    operators: [{name: op, image: "op:2", env: {B: b}}]
+"""
+    path = written(tmp_path, COMMON + clusters)
+    dev, prod = load_clusters(path)
+    assert (dev.stack_name("access"), prod.stack_name("access")) == ("access", "prod-access")
+    assert grants(dev) == [("edit", "dev"), ("view", "all")]
+    assert grants(prod) == [("edit", "sre"), ("view", "auditor"), ("view", "oidc:all")]
+    assert [(each.spec.operators[0].image, list(each.spec.operators[0].env)) for each in (dev, prod)] == [
+        ("op:1", ["A"]),
+        ("op:2", ["A", "B"]),
+    ]
+    assert load(path, cluster="prod").context == "prod"
+    assert "choose one with --cluster: default, prod" in refusal(path)
+    with pytest.raises(SpecError, match="no cluster 'prd'"):
+        load(path, cluster="prd")
+
+
+@pytest.mark.parametrize(
+    ("clusters", "expected"),
+    [
+        ("{name: a}", "'context' is missing"),
+        ("{name: a, context: x}, {name: b, context: x}", "the same context"),
+        ("{name: a, context: x, without: {rbac_roles: [edti]}}", "did you mean 'edit'"),
+        ("{name: a, context: x, without: {operator: [op]}}", "did you mean 'operators'"),
+        ("{name: a, context: x, rbac_roles: {edit: []}}", "removes nothing; use `without`"),
+        ("{name: a, context: x, operators: }", "removes nothing; use `without`"),
+        ("{name: a, context: x, operators: [{name: other}]}", "'image' is missing"),
+    ],
+)
+def test_a_faulty_cluster_is_refused(clusters, expected, tmp_path):
+    assert expected in refusal(f"{COMMON}clusters: [{clusters}]", tmp_path)

@@ -1,0 +1,148 @@
+"""Several clusters, shared state, and the way out of both layouts and clusters."""
+
+import json
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from kubegrant import SpecError, load_clusters
+from kubegrant.sandbox.control_plane import start_sandbox
+from kubegrant.sandbox.processes import SandboxError, eventually
+from tests.support import app_of, live, our_bindings, refusal, says
+
+TEAM = {"rbac_roles": {"view": [{"group_name": "team", "namespaces": ["shop"]}]}, "namespaces": [{"name": "shop"}]}
+
+
+def sees_pods(sandbox, expected, group="team", namespace="shop"):
+    return says(sandbox, expected, "list", "pods", groups=[group], namespace=namespace)
+
+
+def test_from_one_cluster_to_two_and_back(kube_sandbox, kube_deployment, tmp_path, monkeypatch):
+    from stacks import build_app
+
+    def app(*clusters):
+        return build_app(load_clusters(TEAM | {"clusters": clusters}), str(tmp_path / "cdktf.out"))
+
+    kube_deployment.deploy(app())
+    with start_sandbox() as second:
+        other = kube_sandbox.folder / "second-kubeconfig"
+        other.write_text(second.kubeconfig.read_text().replace('"sandbox"', '"second"'))
+        monkeypatch.setenv("KUBECONFIG", f"{kube_sandbox.kubeconfig}:{other}")
+        first = {"name": "default", "context": "sandbox"}
+        prod = {
+            "name": "prod",
+            "context": "second",
+            "rbac_roles": {"view": [{"group_name": "sre", "namespaces": ["shop"]}]},
+        }
+
+        kube_deployment.load(app(first))
+        assert kube_deployment.changes() == {}
+        with pytest.raises(SandboxError, match='context "secnod" does not exist'):
+            kube_deployment.deploy(app(first, prod | {"context": "secnod"}))
+
+        kube_deployment.deploy(app(first, prod))
+        assert sees_pods(second, True) and sees_pods(second, True, "sre") and sees_pods(kube_sandbox, False, "sre")
+
+        kube_deployment.deploy(app(first, prod | {"retired": True}))
+        assert our_bindings(second) == []
+        assert live(second, "namespace", "shop")["status"]["phase"] == "Active"
+        assert kube_deployment.run("prod-access", "state", "list") == ""
+        assert sees_pods(kube_sandbox, True)
+
+
+def test_a_switch_of_layout_never_lets_access_lapse(kube_sandbox, deploy):
+    groups = [f"group-{n}" for n in range(15)]
+
+    def switch_to(layout):
+        grants = [{"group_name": group, "namespaces": ["default"]} for group in groups]
+        deploy({"rbac_roles": {"view": grants}, "bindings": {"layout": layout}})
+        return len(our_bindings(kube_sandbox, "--namespace=default"))
+
+    def keep_asking():
+        answers = []
+        while not done.wait(0.02):
+            answers.append(kube_sandbox.can("list", "pods", groups=[groups[len(answers) % 15]], namespace="default"))
+        return answers
+
+    done = threading.Event()
+    switch_to("flat")
+    assert all(sees_pods(kube_sandbox, True, group, "default") for group in groups)
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(keep_asking)
+        try:
+            assert [switch_to(layout) for layout in ("both", "packed", "both", "flat")] == [16, 1, 16, 15]
+        finally:
+            done.set()
+    assert set(asked.result()) == {True}
+
+
+def test_two_applies_contend_for_the_kubernetes_backends_lock(kube_sandbox, tmp_path, monkeypatch):
+    monkeypatch.delenv("KUBEGRANT_STATE_DIR")
+    spec = {
+        "rbac_roles": {"view": [{"group_name": "shared", "namespaces": ["kube-public"]}]},
+        "backend": {"kubernetes": {"namespace": "kube-system"}},
+    }
+
+    def checkout():
+        app = app_of(spec, tmp_path)
+        app.synth()
+        options = {"cwd": f"{app.outdir}/stacks/access", "env": kube_sandbox.environment(), "text": True}
+        subprocess.run([terraform, "init"], check=True, capture_output=True, **options)
+        return options
+
+    def is_locked():
+        lease = live(kube_sandbox, "lease", "lock-tfstate-default-kubegrant-access", "kube-system")
+        return lease and lease["spec"].get("holderIdentity")
+
+    terraform = kube_sandbox.tools["terraform"]
+    one, two = checkout(), checkout()
+    with subprocess.Popen([terraform, "apply"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **one) as asking:
+        eventually(is_locked, "the first apply to take the lock")
+        refused = subprocess.run([terraform, "apply", "-auto-approve", "-no-color"], capture_output=True, **two)
+        asking.communicate("yes\n")
+    assert (asking.returncode, refused.returncode) == (0, 1)
+    assert "Error acquiring the state lock" in refused.stderr
+    assert sees_pods(kube_sandbox, True, "shared", "kube-public")
+
+    subprocess.run([terraform, "destroy", "-auto-approve"], check=True, capture_output=True, **two)
+    assert sees_pods(kube_sandbox, False, "shared", "kube-public")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("backend", "own"),
+    [
+        ({"local": {"folder": "state"}}, "state/terraform.{}.tfstate"),
+        ({"s3": {"bucket": "b", "region": "eu-west-1"}}, "kubegrant/{}.tfstate"),
+        ({"gcs": {"bucket": "b", "prefix": "rbac"}}, "rbac/{}"),
+        ({"azurerm": {"storage_account_name": "a", "container_name": "c"}}, "kubegrant/{}.tfstate"),
+        ({"hcp": {"organization": "o"}}, "kubegrant-{}"),
+    ],
+)
+def test_each_stack_has_state_of_its_own_except_in_a_sandbox(backend, own, tmp_path, monkeypatch):
+    monkeypatch.delenv("KUBEGRANT_STATE_DIR", raising=False)
+
+    def settings():
+        stacks = app_of({"backend": backend}, tmp_path).node.children
+        return {stack.node.id: stack.to_terraform()["terraform"] for stack in stacks}
+
+    for name, each in settings().items():
+        assert f'{own.format(name)}"' in json.dumps(each)
+    monkeypatch.setenv("KUBEGRANT_STATE_DIR", str(tmp_path))
+    assert settings()["users"]["backend"] == {"local": {"path": str(tmp_path / "terraform.users.tfstate")}}
+
+
+def test_a_credential_is_refused_and_not_printed():
+    message = refusal({"backend": {"s3": {"bucket": "b", "region": "r", "secret_key": "hunter2"}}})
+    assert "no credential belongs in the file" in message
+    assert "hunter2" not in message
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variable", ["KUBE_CONFIG_PATH", "KUBE_CTX"])
+def test_a_variable_that_would_split_a_deploy_over_clusters_is_refused(variable, tmp_path, monkeypatch):
+    monkeypatch.setenv(variable, "elsewhere")
+    with pytest.raises(SpecError, match=variable):
+        app_of({"clusters": [{"name": "a", "context": "a"}]}, tmp_path)

@@ -1,0 +1,57 @@
+"""Namespaces and CRDs hold other people's data, so dropping one never deletes it."""
+
+import pytest
+
+from kubegrant.sandbox.processes import SandboxError
+from tests.support import EXAMPLES, live, new_stack, says
+
+WEBSERVICES = "webservices.apps.labhub.io"
+
+
+@pytest.mark.parametrize("engine", ["terraform", "tofu"])
+def test_a_dropped_namespace_is_refused_then_let_go_or_deleted(engine, kube_sandbox, kube_deployment, deploy):
+    kube_deployment.engine = engine
+    kept, doomed = f"{engine}-kept", f"{engine}-doomed"
+    grant = {"group_name": "team", "namespaces": [kept]}
+    deploy({"namespaces": [{"name": kept}, {"name": doomed}], "rbac_roles": {"edit": [grant]}})
+    kube_sandbox.kubectl("create", "configmap", "precious", "--namespace", kept)
+
+    with pytest.raises(SandboxError, match=rf"{kept}__WAS_DROPPED.*existing_true_to_let_it_go__or_delete_true"):
+        deploy({"namespaces": [{"name": doomed}]})
+
+    deploy({"namespaces": [{"name": kept, "existing": True}, {"name": doomed, "delete": True}]})
+    deploy({"namespaces": []})
+    assert live(kube_sandbox, "configmap", "precious", kept)
+    assert live(kube_sandbox, "namespace", kept)["status"]["phase"] == "Active"
+    assert live(kube_sandbox, "namespace", doomed) is None
+    assert says(kube_sandbox, False, "list", "pods", groups=["team"], namespace=kept)
+
+
+def test_the_guard_outlives_a_removed_construct(kube_sandbox, kube_deployment, tmp_path):
+    from kubegrant import Access, Crds, Operator, load
+
+    app, stack = new_stack(tmp_path)
+    crds = [EXAMPLES / "crds/webservices.yaml"]
+    Operator(
+        stack, "web", name="web", namespace="web-system", image="web:1", crds=crds, manages=[WEBSERVICES], wait=False
+    )
+    kube_deployment.deploy(app)
+    account = "system:serviceaccount:web-system:web"
+    assert says(kube_sandbox, True, "list", WEBSERVICES, user=account)
+    kube_sandbox.apply({"apiVersion": "apps.labhub.io/v1", "kind": "WebService", "metadata": {"name": "shop"}})
+
+    with pytest.raises(SandboxError, match="WAS_DROPPED__list_it_under_crds") as refusal:
+        kube_deployment.deploy(new_stack(tmp_path)[0])
+    assert "web-system__WAS_DROPPED__list_it_under_namespaces" in str(refusal.value)
+
+    app, stack = new_stack(tmp_path)
+    let_go = load(
+        {"namespaces": [{"name": "web-system", "existing": True}], "crds": [{"name": WEBSERVICES, "existing": True}]}
+    )
+    Crds(stack, "crds", let_go)
+    Access(stack, "access", let_go)
+    kube_deployment.deploy(app)
+    assert says(kube_sandbox, False, "list", WEBSERVICES, user=account)
+    assert live(kube_sandbox, "deployment", "web", "web-system") is None
+    assert live(kube_sandbox, "webservice", "shop", "default")
+    assert live(kube_sandbox, "namespace", "web-system")["status"]["phase"] == "Active"

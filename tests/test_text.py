@@ -1,0 +1,47 @@
+import json
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kubegrant.sandbox.tools import pinned_tools
+from kubegrant.text import Unknown, concat, expression, from_template, split_once, template, with_prefix, with_tokens
+
+PIECES = ["$", "%", "{", "}", '"', "\\", "\n", "~", "a", "TfToken[", "]", "1e+289", "é"]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_a_template_reads_back_as_its_text(text):
+    read = from_template(template(text))
+    assert read == text
+    assert not isinstance(read, Unknown)
+
+
+@pytest.mark.parametrize("source", ["${var.x}", "a-${var.x}", "%{ if x }", '${"$"}${var.x}'])
+def test_an_expression_reads_as_unknown(source):
+    assert isinstance(from_template(source), Unknown)
+
+
+def test_a_prefix_is_never_doubled():
+    assert with_prefix("oidc:", "dev") == with_prefix("oidc:", "oidc:dev") == "oidc:dev"
+
+
+def test_only_a_known_separator_splits():
+    token = "${TfToken[TOKEN.1]}"
+    namespace, name = split_once(with_tokens(f"shop/{token}", lambda _: '${f("a/b")}'), "/")
+    assert (namespace, type(namespace), type(name)) == ("shop", str, Unknown)
+    assert split_once(with_tokens(token, lambda _: '${f("a/b")}'), "/") is None
+
+
+@pytest.mark.slow
+def test_terraform_evaluates_every_short_text_to_itself(tmp_path):
+    texts = [a + b + c for a in PIECES for b in PIECES for c in PIECES]
+    unknown = Unknown("${local.x}")
+    values = [[template(t), f"${{{expression(t)}}}", template(concat(t, unknown, t))] for t in texts]
+    (tmp_path / "main.tf.json").write_text(json.dumps({"locals": {"x": "X"}, "output": {"all": {"value": values}}}))
+    subprocess.run(
+        [pinned_tools()["terraform"], "apply", "-auto-approve"], cwd=tmp_path, check=True, capture_output=True
+    )
+    evaluated = json.loads((tmp_path / "terraform.tfstate").read_text())["outputs"]["all"]["value"]
+    assert evaluated == [[text, text, f"{text}X{text}"] for text in texts]
