@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from kubegrant.expand.adopted import expand_adopted
 from kubegrant.expand.argocd_roles import expand_argocd_roles
 from kubegrant.expand.bindings import expand_bindings
 from kubegrant.expand.grants import expand_grants
@@ -36,6 +37,7 @@ def expand_access(spec: Spec, now: datetime, owner: str = "") -> Iterator[Output
         expand_grants(spec.rbac_roles, options=spec.bindings, namespaces=spec.namespaces, roles=roles, now=now)
     )
     yield from expand_bindings(accesses, spec.bindings.layout, owner)
+    yield from expand_adopted(spec.adopted)
     yield from remarks.problems
     yield from remarks.notices
 
