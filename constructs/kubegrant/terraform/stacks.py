@@ -6,6 +6,7 @@ from cdktf import ITerraformDependable, TerraformProvider
 from constructs import Construct
 
 from kubegrant.expand.loading import LoadedSpec
+from kubegrant.terraform.argocd_accounts import AccountWriter
 from kubegrant.terraform.base import KubeConstruct, announce
 from kubegrant.terraform.operators import OperatorInstaller
 
@@ -57,8 +58,8 @@ class Instances(_FromSpec):
         self._add_all(spec.blueprint.instances)
 
 
-class Users(_FromSpec):
+class Users(_FromSpec, AccountWriter):
     """Argo CD accounts and tokens."""
 
     def _build(self, spec: LoadedSpec) -> None:
-        pass
+        self._write_accounts(spec.blueprint.users, "revoke_argocd")

@@ -1,0 +1,114 @@
+"""A real argocd-server and its Redis, on loopback."""
+
+import base64
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+import urllib3
+
+from kubegrant.cluster.client import path_of
+from kubegrant.expand.argocd_accounts import CONFIG, RBAC_CONFIG, SECRET, SIGNING_KEY, TOKEN, Keys
+from kubegrant.sandbox.control_plane import Sandbox
+from kubegrant.sandbox.processes import LOOPBACK, SandboxError, free_ports, serving
+
+_KINDS = ("Application", "ApplicationSet", "AppProject")
+
+
+@dataclass(frozen=True)
+class ArgoCdServer:
+    """It sees a change in the cluster after about a second, so ask through `eventually`."""
+
+    sandbox: Sandbox
+    namespace: str
+    url: str
+
+    def token_of(self, user: str) -> str:
+        """The token that was deployed for a local user."""
+        secret = self.sandbox.cluster.get(path_of("v1", "secrets", self.namespace, Keys(user).secret))
+        return base64.b64decode(secret["data"][TOKEN]).decode()
+
+    def request(self, method: str, path: str, token: str = "", body: object = None) -> urllib3.BaseHTTPResponse:
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        return urllib3.request(method, self.url + path, headers=headers, json=body, retries=False, timeout=30)
+
+    def status(self, token: str) -> int:
+        """200 if the server accepts the token, and 401 if not."""
+        return self.request("GET", "/api/v1/account", token).status
+
+    def can(self, token: str, action: str, resource: str, name: str) -> bool:
+        """The answer of Argo CD's policy, such as for `sync`, `applications` and `shop/web`."""
+        answer = self.request("GET", f"/api/v1/account/can-i/{resource}/{action}/{name}", token)
+        if answer.status != HTTPStatus.OK:
+            raise SandboxError(f"Argo CD answered {answer.status}: {answer.data.decode()}")
+        return bool(json.loads(answer.data)["value"] == "yes")
+
+
+@contextmanager
+def start_argocd(sandbox: Sandbox, namespace: str = "argocd") -> Iterator[ArgoCdServer]:
+    """Installs Argo CD's settings in `namespace`, which is made if need be, and serves its API until the block ends."""
+    sandbox.apply(*map(_crd, _KINDS), *argocd_objects(namespace))
+    sandbox.kubectl("wait", "--for=condition=Established", *(f"crd/{kind.lower()}s.argoproj.io" for kind in _KINDS))
+    folder = Path(tempfile.mkdtemp(prefix="argocd-", dir=sandbox.folder))
+    redis_port, port, metrics_port, unserved_port = free_ports(4)
+    redis = [sandbox.tools["redis-server"], "--bind", LOOPBACK, "--port", str(redis_port), "--save", ""]
+    command = [
+        sandbox.tools["argocd"],
+        "--insecure",
+        f"--kubeconfig={sandbox.kubeconfig}",
+        f"--namespace={namespace}",
+        # The defaults listen on every interface, and name other hosts.
+        f"--address={LOOPBACK}",
+        f"--port={port}",
+        f"--metrics-address={LOOPBACK}",
+        f"--metrics-port={metrics_port}",
+        f"--redis={LOOPBACK}:{redis_port}",
+        f"--repo-server={LOOPBACK}:{unserved_port}",
+        f"--dex-server={LOOPBACK}:{unserved_port}",
+    ]
+    variables = {"ARGOCD_BINARY_NAME": "argocd-server", "HOME": str(folder), "TMPDIR": str(folder)}
+    argocd = ArgoCdServer(sandbox, namespace, f"http://{LOOPBACK}:{port}")
+    with ExitStack() as running:
+        running.enter_context(serving(redis, folder / "redis.log"))
+        running.enter_context(serving(command, folder / "argocd.log", variables)).wait_until(lambda: _is_ready(argocd))
+        yield argocd
+
+
+def argocd_objects(namespace: str) -> list[dict[str, Any]]:
+    """The namespace and the three objects of a new install. The server adds the signing key when it first starts."""
+    metadata = {"namespace": namespace, "labels": {"app.kubernetes.io/part-of": "argocd"}}
+    kinds = {CONFIG: "ConfigMap", RBAC_CONFIG: "ConfigMap", SECRET: "Secret"}
+    return [
+        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}},
+        *({"apiVersion": "v1", "kind": kind, "metadata": {"name": name, **metadata}} for name, kind in kinds.items()),
+    ]
+
+
+def _crd(kind: str) -> dict[str, Any]:
+    """The server only watches these kinds, so they need no schema."""
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{kind.lower()}s.argoproj.io"},
+        "spec": {
+            "group": "argoproj.io",
+            "names": {"kind": kind, "plural": f"{kind.lower()}s"},
+            "scope": "Namespaced",
+            "versions": [{"name": "v1alpha1", "served": True, "storage": True, "schema": schema}],
+        },
+    }
+
+
+def _is_ready(argocd: ArgoCdServer) -> bool:
+    try:
+        refuses_strangers = argocd.status("") == HTTPStatus.UNAUTHORIZED
+    except urllib3.exceptions.HTTPError:
+        return False
+    secret = argocd.sandbox.cluster.get(path_of("v1", "secrets", argocd.namespace, SECRET))
+    return refuses_strangers and SIGNING_KEY in secret.get("data", {})

@@ -1,0 +1,148 @@
+"""The resources of Argo CD accounts, and the order in which they are written and removed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from cdktf import TerraformOutput, TerraformResource
+from cdktf_cdktf_provider_kubernetes.config_map_v1_data import ConfigMapV1Data
+from cdktf_cdktf_provider_kubernetes.secret_v1 import SecretV1
+from cdktf_cdktf_provider_kubernetes.secret_v1_data import SecretV1Data
+
+from kubegrant.expand.argocd_accounts import (
+    CONFIG,
+    EXPIRY,
+    OWNER_LABEL,
+    RBAC_CONFIG,
+    ROTATION,
+    SECRET,
+    TOKEN,
+    Account,
+    Accounts,
+    secret_labels,
+)
+from kubegrant.rbac.markers import EXPIRES
+from kubegrant.rbac.objects import Resource
+from kubegrant.spec.local_users import POLICY_FIELD
+from kubegrant.terraform.addresses import under_provider
+from kubegrant.terraform.argocd_signer import Signer, account_address, connection_of, literal_connection, provisioner
+from kubegrant.terraform.base import KubeConstruct, Made
+from kubegrant.terraform.blocks import Fragment, add_precondition, reference, terraform_data
+from kubegrant.terraform.translation import as_templates
+from kubegrant.text import Unknown, expression, template
+
+
+class AccountWriter(KubeConstruct):
+    def _write_accounts(self, instances: Sequence[Accounts], address: str) -> list[Signer]:
+        """`address` is that of the step that revokes an instance's accounts once the instance is dropped."""
+        signers = [Signer(self, users, self._provider, self._depends_on) for users in instances]
+        for users, signer in zip(instances, signers, strict=True):
+            sweep = self._step(
+                f"sweep_{signer.address}",
+                signer.result("sweep"),
+                signer.provisioner("sweep", **{key: signer.result(key) for key in ("state", "dropped", "sweep")}),
+            )
+            for account in users.accounts:
+                self._write_account(account, users, signer, sweep)
+            self._output(users, signer)
+        self._revoke_when_dropped(instances, signers, under_provider(self._alias, address))
+        return signers
+
+    def _write_account(self, account: Account, users: Accounts, signer: Signer, sweep: TerraformResource) -> None:
+        """The list of tokens goes first: an account that is switched on before it would revive the old ones."""
+        keys = account.keys
+        claim = Resource(
+            api_version="", type="Argo CD user", name=account.name, namespace=users.namespace, place=account.place
+        )
+        self._is_new(claim.identity, claim)
+        self._made[claim.identity] = Made(claim, None)
+
+        def planned(key: str) -> str:
+            return signer.result(f"{account.name}.{key}")
+
+        def patch(kind: Any, part: str, name: str, data: dict[str, str], after: list[Any], **options: Any) -> Any:
+            address = account_address(self._provider, part, users.namespace, account.name)
+            options |= {"field_manager": keys.field_manager, "force": True, "depends_on": after}
+            return self._resource(kind, address, metadata=signer.metadata(name), data=data, **options)
+
+        request = {"user": expression(account.name), "seen": planned("seen"), "apply_by": planned("apply_by")}
+        check = self._step(
+            account_address(self._provider, "argocd-check", users.namespace, account.name),
+            planned("revision"),
+            signer.provisioner("check", **request),
+        )
+        for field in dict.fromkeys(account.unchecked):
+            message = f"A token in the policy of {account.name} is empty, or has a space, comma, quote or line break."
+            add_precondition(check, f"can(regex({expression(f'^{POLICY_FIELD}$')}, {expression(field)}))", message)
+        listed = patch(SecretV1Data, "argocd", SECRET, {keys.tokens: f"${{{planned('listed')}}}"}, [check])
+        config = as_templates(account.config()) | {keys.owner: f"${{{planned('marker')}}}"}
+        # With create_before_destroy, a dropped account is destroyed after the sweep, which needs its marker.
+        marked = patch(
+            ConfigMapV1Data, "argocd", CONFIG, config, [listed, sweep], lifecycle={"create_before_destroy": True}
+        )
+        # Written even when empty, so that it is taken back from whoever edited it.
+        policy = patch(ConfigMapV1Data, "argocd-policy", RBAC_CONFIG, {keys.policy: template(account.policy)}, [marked])
+        if account.settings.has_token:
+            self._write_secret(account, users, signer, policy)
+
+    def _write_secret(self, account: Account, users: Accounts, signer: Signer, after: TerraformResource) -> None:
+        token, expires, expiry = (signer.result(f"{account.name}.{key}") for key in ("token", "expires", "expiry"))
+        labels, name, rotation = secret_labels(users.owner), account.keys.secret, account.settings.rotation
+        secret = self._resource(
+            SecretV1,
+            account_address(self._provider, "argocd", users.namespace, account.name),
+            metadata=signer.metadata(name) | {"labels": labels, "annotations": {EXPIRES: f"${{{expiry}}}"}},
+            data={TOKEN: f"${{sensitive({token})}}", EXPIRY: f"${{{expires}}}"}
+            | ({ROTATION: template(rotation)} if rotation else {}),
+            depends_on=[after],
+        )
+        if isinstance(users.namespace, Unknown):  # an import must be known at plan
+            return
+        # An apply that was killed may have made the Secret, and not lived to put it into state.
+        label = f'try({signer.live_secret(account.name, name)}.metadata[0].labels["{OWNER_LABEL}"], "")'
+        adoption = {
+            "for_each": f'${{{label} == "{labels[OWNER_LABEL]}" ? toset(["ours"]) : toset([])}}',
+            "to": reference(secret),
+            "id": f"{users.namespace}/{name}",
+        }
+        Fragment(self, f"import-{secret.friendly_unique_id}", {"import": [adoption]})
+
+    def _output(self, users: Accounts, signer: Signer) -> None:
+        value = {
+            each.name: {"secret": each.keys.secret, "expires": f"${{{signer.result(f'{each.name}.expiry')}}}"}
+            for each in users.accounts
+            if each.settings.has_token
+        }
+        description = "The Secret that holds each Argo CD user's token, and when the token expires."
+        output = TerraformOutput(self, f"output-{signer.address}", value=value, description=description)
+        output.override_logical_id(signer.address)
+
+    def _revoke_when_dropped(self, instances: Sequence[Accounts], signers: Sequence[Signer], address: str) -> None:
+        """Terraform runs a destroy-time provisioner only while some block still holds it, so one is always there."""
+        settings = connection_of(self, self._provider, any(users.read_through_provider for users in instances))
+        if (connection := literal_connection(self, settings)) is None:
+            return
+        run = provisioner("revoke", connection, "${self.input}", when="destroy")
+        if not instances:
+            block = {"from": f"terraform_data.{address}", "lifecycle": {"destroy": True}, "provisioner": run}
+            Fragment(self, address, {"removed": [block]})
+            return
+        terraform_data(
+            self,
+            address,
+            for_each={signer.address: signer.request(state=signer.result("state")) for signer in signers},
+            input="${each.value}",
+            provisioner=run,
+            depends_on=[*map(reference, self._resources)],  # so it is destroyed first, while the markers are there
+        )
+
+    def _step(self, address: str, trigger: str, run: list[dict[str, Any]]) -> TerraformResource:
+        """Runs a program whenever the expression `trigger` changes."""
+        step = terraform_data(self, address, triggers_replace=f"${{{trigger}}}", provisioner=run)
+        self._resources.append(step)
+        return step
+
+    def _resource(self, kind: Any, address: str, **arguments: Any) -> TerraformResource:
+        resource: TerraformResource = kind(self, f"{kind.__name__}-{address}", provider=self._provider, **arguments)
+        resource.override_logical_id(address)
+        self._resources.append(resource)
+        return resource

@@ -1,0 +1,173 @@
+"""How a stack runs tokens/program.py for the accounts of one Argo CD."""
+
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cdktf import (
+    DefaultTokenResolver,
+    ITerraformDependable,
+    StringConcat,
+    TerraformDataSource,
+    TerraformLocal,
+    TerraformProvider,
+    TerraformStack,
+    Tokenization,
+)
+from cdktf_cdktf_provider_kubernetes.data_kubernetes_config_map_v1 import DataKubernetesConfigMapV1
+from cdktf_cdktf_provider_kubernetes.data_kubernetes_resources import DataKubernetesResources
+from cdktf_cdktf_provider_kubernetes.data_kubernetes_secret_v1 import DataKubernetesSecretV1
+from constructs import Construct
+
+from kubegrant.expand.argocd_accounts import CONFIG, RBAC_CONFIG, SECRET, SIGNING_KEY, Accounts
+from kubegrant.terraform.addresses import address_of, under_provider
+from kubegrant.terraform.blocks import Fragment
+from kubegrant.terraform.connection import provider_settings
+from kubegrant.text import Unknown, expression, from_template, template
+
+_PROGRAM = (template(sys.executable), "-P", "-m", "kubegrant.tokens.program")
+# The provider's settings that hold no credential, and so may go into a data source's query, which is kept in state.
+_KUBECONFIG_SETTINGS = ("config_path", "config_paths", "config_context")
+
+
+class Signer:
+    """One run at plan decides for all accounts, since a process for each would be slow."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        users: Accounts,
+        provider: TerraformProvider | None,
+        depends_on: Sequence[ITerraformDependable],
+    ) -> None:
+        self._scope, self._users, self._provider = scope, users, provider
+        self._reading: dict[str, Any] = {"provider": provider, "depends_on": [*depends_on] or None}
+        self.address = self._address("argocd", users.owner)
+        self._rbac = f"data.kubernetes_config_map_v1.{self.address}"
+        self._identity = {
+            "namespace": expression(users.namespace),
+            "owner": expression(users.owner),
+            "uid": f'try(coalesce({self._rbac}.metadata[0].uid), "")',
+        }
+        self._read(DataKubernetesConfigMapV1, self.address, metadata=self.metadata(RBAC_CONFIG), **self._reading)
+        self._local(f"provider_{self.address}", connection_of(scope, provider, users.read_through_provider))
+        self._connection = f"${{jsonencode(local.provider_{self.address})}}"
+
+        query = {key: f"${{{value}}}" for key, value in self._identity.items()}
+        query |= {each.keys.settings: template(each.settings.to_json()) for each in users.accounts}
+        query |= {"live": self._through_provider()} if users.read_through_provider else {"provider": self._connection}
+        signer = self._read(TerraformDataSource, self.address, terraform_resource_type="external")
+        signer.add_override("program", [*_PROGRAM, "plan"])
+        # add_override would split the keys at their dots, were they in its path.
+        signer.add_override("query", query)
+        self._local(self.address, f"${{data.external.{self.address}.result}}")
+        external = {"source": "hashicorp/external", "version": "~> 2.3"}
+        Fragment(scope, f"external-{self.address}", {"terraform": {"required_providers": {"external": external}}})
+
+    def result(self, key: str) -> str:
+        """The expression for a value of tokens/planning.py."""
+        return f'local.{self.address}["{key}"]'
+
+    def request(self, **values: str) -> str:
+        """The template of a provisioner's request. `values` are expressions."""
+        return f"${{jsonencode({_object(self._identity | values)})}}"
+
+    def provisioner(self, step: str, **values: str) -> list[dict[str, Any]]:
+        return provisioner(step, self._connection, self.request(**values))
+
+    def metadata(self, name: str) -> dict[str, Any]:
+        return {"name": name, "namespace": template(self._users.namespace)}
+
+    def live_secret(self, user: str, name: str) -> str:
+        """The expression for the user's Secret as the provider reads it. It waits for nothing, so is known at plan."""
+        address = self._address("argocd", user)
+        if not self._scope.node.try_find_child(f"{DataKubernetesSecretV1.__name__}-{address}"):
+            self._read(DataKubernetesSecretV1, address, metadata=self.metadata(name), provider=self._provider)
+        return f"data.kubernetes_secret_v1.{address}"
+
+    def _through_provider(self) -> str:
+        """The arguments of Live.of, from data sources."""
+        address = self._address("argocd-secret", self._users.owner)
+        self._read(
+            DataKubernetesSecretV1,
+            address,
+            metadata=self.metadata(SECRET),
+            binary_data={SIGNING_KEY: ""},
+            **self._reading,
+        )
+        # Unlike the typed data source, this one shows who owns the object.
+        self._read(
+            DataKubernetesResources,
+            self.address,
+            api_version="v1",
+            kind="ConfigMap",
+            namespace=template(self._users.namespace),
+            field_selector=f"metadata.name={CONFIG}",
+            **self._reading,
+        )
+        secret = f"data.kubernetes_secret_v1.{address}"
+        own = {each.name: self.live_secret(each.name, each.keys.secret) for each in self._users.accounts}
+        live = {
+            "config": f"try(data.kubernetes_resources.{self.address}.objects[0], null)",
+            "policies": _if_found(self._rbac, f"merge({self._rbac}.data, {{}})"),
+            "credentials": _if_found(secret, f"merge({secret}.data, {{}})"),
+            "signing_key": f'try({secret}.binary_data["{SIGNING_KEY}"], "")',
+            "secrets": _object(
+                {
+                    user: _if_found(each, _object({"labels": f"{each}.metadata[0].labels", "data": f"{each}.data"}))
+                    for user, each in own.items()
+                }
+            ),
+        }
+        return f"${{sensitive(jsonencode({_object(live)}))}}"
+
+    def _address(self, part: str, name: str) -> str:
+        return account_address(self._provider, part, self._users.namespace, name)
+
+    def _read(self, source: type[TerraformDataSource], address: str, **arguments: Any) -> TerraformDataSource:
+        made = source(self._scope, f"{source.__name__}-{address}", **arguments)
+        made.override_logical_id(address)
+        return made
+
+    def _local(self, address: str, value: Any) -> None:
+        TerraformLocal(self._scope, f"local-{address}", value).override_logical_id(address)
+
+
+def account_address(provider: TerraformProvider | None, part: str, namespace: str, name: str) -> str:
+    return under_provider(provider.alias if provider else None, address_of(part, namespace, name))
+
+
+def connection_of(scope: Construct, provider: TerraformProvider | None, with_credentials: bool) -> dict[str, Any]:
+    settings = provider_settings(TerraformStack.of(scope), provider)
+    return {key: value for key, value in settings.items() if with_credentials or key in _KUBECONFIG_SETTINGS}
+
+
+def literal_connection(scope: Construct, settings: Mapping[str, Any]) -> str | None:
+    """The settings as a template of JSON. None if they refer to anything, which a destroy-time provisioner may not."""
+    unknown: list[str] = []
+
+    def literal(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: literal(item) for key, item in value.items()}
+        if isinstance(value, str) and isinstance(value := from_template(value), Unknown):
+            unknown.append(value)
+        return [*map(literal, value)] if isinstance(value, list) else value
+
+    resolver = DefaultTokenResolver(StringConcat())
+    text = json.dumps(literal(Tokenization.resolve(settings, scope=scope, resolver=resolver, preparing=True)))
+    return None if unknown else template(text)
+
+
+def provisioner(step: str, connection: str, request: str, **options: str) -> list[dict[str, Any]]:
+    environment = {"KUBEGRANT_PROVIDER": connection, "KUBEGRANT_USERS": request}
+    return [{"local-exec": {"interpreter": [*_PROGRAM], "command": step, "environment": environment, **options}}]
+
+
+def _object(expressions: Mapping[str, str]) -> str:
+    return "{" + ", ".join(f'"{key}" = {value}' for key, value in expressions.items()) + "}"
+
+
+def _if_found(source: str, value: str) -> str:
+    """A typed data source has no uid where its object is missing."""
+    return f'(try(coalesce({source}.metadata[0].uid), "") == "" ? null : {value})'

@@ -1,0 +1,82 @@
+"""The construct for Argo CD's local users."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cdktf import ITerraformDependable, TerraformProvider, Token
+from constructs import Construct
+
+from kubegrant.expand.argocd_accounts import Keys
+from kubegrant.expand.argocd_operator import expand_argocd_resource
+from kubegrant.expand.argocd_roles import expand_argocd_roles
+from kubegrant.expand.local_users import expand_users
+from kubegrant.problems import quoted
+from kubegrant.spec.argocd import ArgoCd, Mode
+from kubegrant.spec.local_users import LocalUser
+from kubegrant.terraform.addresses import address_of
+from kubegrant.terraform.argocd_accounts import AccountWriter
+from kubegrant.terraform.base import KubeConstruct
+from kubegrant.terraform.cluster_roles import Rules
+
+
+class ArgoCdLocalUsers(AccountWriter):
+    """Accounts in the Argo CD of `namespace`, each with its rights and with a token in the Secret NAME-local-user.
+
+    `owner` tells these accounts from those of other constructs and projects. By default it is this construct's path.
+    With `mode="operator"` this makes the ArgoCD resource `name` instead, from `spec`, and the `extensions` roles.
+    To remove the last user, deploy `users=[]` before you remove the construct.
+    """
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        *,
+        namespace: str,
+        users: Sequence[LocalUser | Mapping[str, Any]],
+        name: str = "argocd",
+        mode: Mode = "direct",
+        owner: str | None = None,
+        read_through_provider: bool | None = None,
+        spec: Mapping[str, Any] | None = None,
+        extensions: Mapping[str, Rules] | None = None,
+        provider: TerraformProvider | None = None,
+        depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
+    ) -> None:
+        super().__init__(scope, id, provider=provider, depends_on=depends_on)
+        instance = self._read(
+            ArgoCd,
+            name=name,
+            namespace=namespace,
+            mode=mode,
+            local_users=users or [],
+            owner=self.node.path if owner is None and mode == "direct" else owner,
+            read_through_provider=read_through_provider,
+            spec=spec,
+            cluster_roles=None if extensions is None else {"extensions": extensions},
+        )
+        self._with_tokens = [user.name for user in instance.local_users or () if user.enabled and user.api_key]
+        self._signer = None
+        if instance.mode == "operator":
+            roles = expand_argocd_roles(instance, instance.cluster_roles) if instance.cluster_roles else ()
+            self._add_all(self._accept([*roles, *expand_argocd_resource(instance)]))
+        elif instance.cluster_roles:
+            raise self._refusal("`extensions` is for the operator's roles", "use ArgoCdClusterRoles")
+        else:
+            [accounts] = self._accept(expand_users([instance]))
+            [self._signer] = self._write_accounts([accounts], address_of("revoke", accounts.namespace, accounts.owner))
+
+    def secret_name(self, user: str) -> str:
+        """The name of the Secret that holds the user's token, under `apiToken`."""
+        return Keys(self._with_token(user)).secret
+
+    def expires(self, user: str) -> str:
+        """A Terraform token for when the user's token expires: an RFC 3339 time, or `never`."""
+        if self._signer is None:
+            raise self._refusal("only the operator knows when a token expires", "read `expAt` in the user's Secret")
+        return Token.as_string(f"${{{self._signer.result(f'{self._with_token(user)}.expiry')}}}")
+
+    def _with_token(self, user: str) -> str:
+        if user not in self._with_tokens:
+            raise self._refusal(f"{quoted(user)} has no token", "name a user that is enabled and has `api_key`")
+        return user
