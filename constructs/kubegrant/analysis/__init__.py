@@ -1,0 +1,1 @@
+"""Pure reasoning about a policy: the evaluator, checks, risks and the access diff."""

@@ -1,0 +1,91 @@
+"""The options that say where a policy is read from."""
+
+import math
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from kubegrant.analysis.policy import Policy, Source
+from kubegrant.expand.loading import LoadedSpec, load
+from kubegrant.problems import KubegrantError, quoted
+from kubegrant.sources.reading import from_spec, policy_of, read_source
+from kubegrant.spec.fields import DNS_LABEL
+
+if TYPE_CHECKING:
+    from kubegrant.cluster.client import Cluster
+
+_DEFAULT_TIMEOUT = 30.0
+
+
+def add_sources(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--from",
+        dest="sources",
+        action="append",
+        default=[],
+        metavar="SOURCE",
+        help="a spec, cdktf.out, plan or state JSON, or manifests (- for stdin); repeat it to lay one over another. "
+        "Default: the spec file",
+    )
+    parser.add_argument(
+        "--default-namespace", type=_namespace, metavar="NS", help="the namespace of manifests that name none"
+    )
+    parser.add_argument("--live", action="store_true", help="use the cluster that the kubeconfig names")
+    add_connection(parser)
+
+
+def add_connection(parser: ArgumentParser) -> None:
+    parser.add_argument("--context", metavar="NAME", help="the kubeconfig context; default: the current one")
+    parser.add_argument(
+        "--timeout", type=_seconds, default=_DEFAULT_TIMEOUT, metavar="SECONDS", help="for each request; default: 30"
+    )
+
+
+def default_spec(arguments: Namespace) -> LoadedSpec:
+    """The spec that a command works on when it is given no source."""
+    return load()
+
+
+def connected(arguments: Namespace) -> "Cluster":
+    from kubegrant.cluster.client import Cluster  # slow to import
+
+    return Cluster.connect(context=arguments.context, timeout=arguments.timeout)
+
+
+def given_sources(arguments: Namespace) -> list[Source]:
+    return [read_source(each, default_namespace=arguments.default_namespace) for each in arguments.sources]
+
+
+def chosen_sources(arguments: Namespace, *, also: Collection[str] | None = None) -> list[Source]:
+    """`also` is what to list from a live cluster beside roles and bindings; by default `sources.live.CONTEXT`."""
+    if arguments.context and not arguments.live:
+        raise KubegrantError("--context names a cluster, but none is asked; add --live")
+    sources = given_sources(arguments)
+    if arguments.live:
+        from kubegrant.sources.live import CONTEXT, from_cluster
+
+        sources.insert(0, from_cluster(connected(arguments), CONTEXT if also is None else also))
+    for notice in (notice for source in sources for notice in source.notices):
+        print(f"warning: {notice}", file=sys.stderr)
+    return sources or [from_spec(default_spec(arguments))]
+
+
+def chosen_policy(arguments: Namespace, *, also: Collection[str] | None = None) -> Policy:
+    return policy_of(chosen_sources(arguments, also=also))
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text.removesuffix("s"))
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 86_400:
+        raise ArgumentTypeError(f"{quoted(text)} is not a number of seconds, from above 0 to a day")
+    return seconds
+
+
+def _namespace(text: str) -> str:
+    if not DNS_LABEL.fullmatch(text):
+        raise ArgumentTypeError(f"{quoted(text)} is not a namespace")
+    return text

@@ -1,0 +1,1 @@
+"""A policy, read from a spec, cdktf.out, a plan, manifests or a live cluster."""

@@ -1,0 +1,25 @@
+"""Kubernetes' own roles, bindings and resources. scripts/snapshot.py writes the file."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from kubegrant.analysis.catalogue import ApiResource
+from kubegrant.analysis.policy import Source
+from kubegrant.problems import Place
+from kubegrant.sources.objects import object_of
+
+SNAPSHOT = Path(__file__).with_name("built_in.json")
+
+
+@cache
+def built_in() -> Source:
+    snapshot = json.loads(SNAPSHOT.read_text(encoding="utf-8"))
+    name = f"built into Kubernetes {snapshot['version']}"
+    place = Place(path=name)
+    resources = (
+        ApiResource(**each | {"aliases": tuple(each["aliases"]), "subresources": tuple(each["subresources"])})
+        for each in snapshot["resources"]
+    )
+    objects = tuple(object_of(each, place, "") for each in snapshot["objects"])
+    return Source(name=name, kind="built-in", objects=objects, api_resources=tuple(resources))

@@ -1,0 +1,83 @@
+"""A live cluster."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from http import HTTPStatus
+
+from kubegrant.analysis.catalogue import ApiResource
+from kubegrant.analysis.policy import RBAC_KINDS, Source
+from kubegrant.cluster.client import Cluster, Json, path_of
+from kubegrant.cluster.connection import ClusterError
+from kubegrant.cluster.discovery import discover
+from kubegrant.problems import Notice, Place
+from kubegrant.rbac.objects import RBAC_GROUP
+from kubegrant.sources.manifests import from_manifests
+
+# What gives roles and bindings their meaning. Secrets are never listed.
+CONTEXT = (
+    *("namespaces", "serviceaccounts", "pods"),
+    *("deployments.apps", "statefulsets.apps", "daemonsets.apps", "jobs.batch", "cronjobs.batch"),
+    "customresourcedefinitions.apiextensions.k8s.io",
+    "validatingadmissionpolicies.admissionregistration.k8s.io",
+    "validatingadmissionpolicybindings.admissionregistration.k8s.io",
+    *("rolloutmanagers.argoproj.io", "argocds.argoproj.io"),
+)
+
+
+def from_cluster(cluster: Cluster, also: Collection[str] = CONTEXT) -> Source:
+    """Every role and binding, and those resources of `also` that the cluster has and lets the caller list."""
+    place = Place(path=cluster.server)
+    discovered = discover(cluster)
+    manifests = [each for kind in sorted(RBAC_KINDS) for each in _rbac_objects(cluster, kind)]
+    listed, notices = set(RBAC_KINDS), []
+    served = list(_served(discovered))
+    for version, resource in served:
+        if str(resource) in also:
+            try:
+                manifests += list(cluster.items(path_of(version, resource.plural)))
+                listed.add(resource.kind)
+            except ClusterError as error:
+                if error.status != HTTPStatus.FORBIDDEN:
+                    raise
+                notices.append(Notice(place, f"you may not list {resource}, so they are left out"))
+    source = from_manifests(cluster.server, ((each, place) for each in manifests), "")
+    resources = tuple(resource for _, resource in served)
+    return replace(
+        source, kind="live", complete_kinds=frozenset(listed), api_resources=resources, notices=tuple(notices)
+    )
+
+
+def served_by(cluster: Cluster) -> tuple[ApiResource, ...]:
+    """Any authenticated caller may ask this."""
+    return tuple(resource for _, resource in _served(discover(cluster)))
+
+
+def _rbac_objects(cluster: Cluster, kind: str) -> list[Json]:
+    try:
+        return list(cluster.items(path_of(f"{RBAC_GROUP}/v1", f"{kind.lower()}s")))
+    except ClusterError as error:
+        if error.status != HTTPStatus.FORBIDDEN:
+            raise
+        need = "reading a cluster takes `list` on roles, rolebindings, clusterroles and clusterrolebindings"
+        raise ClusterError(f"{error}; {need}", error.status) from None
+
+
+def _served(discovered: Mapping[str, Sequence[Json]]) -> Iterator[tuple[str, ApiResource]]:
+    seen = set()
+    for version, entries in discovered.items():
+        group = version.rpartition("/")[0]
+        for entry in entries:
+            plural = entry["name"]
+            if "/" in plural or (group, plural) in seen:
+                continue
+            seen.add((group, plural))
+            below = (each["name"].partition("/") for each in entries)
+            resource = ApiResource(
+                plural=plural,
+                group=group,
+                kind=entry["kind"],
+                namespaced=entry["namespaced"],
+                aliases=tuple(filter(None, (entry.get("singularName"), *entry.get("shortNames", ())))),
+                subresources=tuple(sorted(name for parent, _, name in below if name and parent == plural)),
+            )
+            yield version, resource

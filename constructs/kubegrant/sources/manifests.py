@@ -1,0 +1,81 @@
+"""Kubernetes manifests: what people write, what Helm prints, and what kubectl dumps."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from kubegrant.analysis.policy import Key, Source, key_of
+from kubegrant.problems import Place, Problem, SpecError
+from kubegrant.rbac.objects import KubeObject, Resource
+from kubegrant.sources.built_in import built_in
+from kubegrant.sources.objects import metadata_of, object_of
+from kubegrant.spec.base import described
+from kubegrant.spec.tree import Entries, below, is_null
+from kubegrant.text import Unknown
+
+UNNAMED_NAMESPACE = Unknown("(not named: give --default-namespace)")
+
+# Every cluster has these. A dump that holds them was not narrowed to a name or a namespace.
+_LANDMARKS = {
+    "ClusterRole": [("", "cluster-admin"), ("", "system:basic-user"), ("", "system:kube-scheduler")],
+    "ClusterRoleBinding": [("", "cluster-admin"), ("", "system:kube-scheduler")],
+    "Role": [(each, "system:controller:bootstrap-signer") for each in ("kube-system", "kube-public")],
+    "RoleBinding": [(each, "system:controller:bootstrap-signer") for each in ("kube-system", "kube-public")],
+    "Namespace": [("", "kube-system"), ("", "kube-public")],
+    "ServiceAccount": [("kube-system", "default"), ("kube-public", "default")],
+}
+
+Located = tuple[Any, Place]
+
+
+def from_manifests(name: str, documents: Iterable[Located], default_namespace: str = UNNAMED_NAMESPACE) -> Source:
+    """Raises SpecError, with every problem. Of two objects with one name the later wins, as with kubectl."""
+    objects: dict[Key, KubeObject] = {}
+    metadata: dict[Key, Mapping[str, Any]] = {}
+    problems: list[Problem] = []
+    namespaced = {each.kind for each in built_in().api_resources if each.namespaced}
+    for manifest, place in (each for document, at in documents for each in _unlisted(document, at)):
+        if not isinstance(manifest, dict):
+            what = "text" if isinstance(manifest, str) else described(manifest)  # it may be a secret
+            problems.append(Problem(place, f"expected a Kubernetes object, got {what}", "check the file"))
+            continue
+        try:
+            item = object_of(manifest, place, default_namespace)
+        except SpecError as error:
+            problems += error.problems
+            continue
+        if isinstance(item, Resource) and not item.namespace and item.kind in namespaced:
+            item = replace(item, namespace=default_namespace)
+        at = key_of(item)
+        objects[at], metadata[at] = item, metadata_of(manifest)
+    if problems:
+        raise SpecError(problems)
+    stored = frozenset(at for at, each in metadata.items() if each.get("uid") or each.get("resourceVersion"))
+    complete = (kind for kind, marks in _LANDMARKS.items() if all((kind, *mark) in objects for mark in marks))
+    return Source(
+        name=name,
+        kind="manifests",
+        objects=tuple(objects.values()),
+        metadata=metadata,
+        stored=stored,
+        complete_kinds=frozenset(complete),
+    )
+
+
+def _unlisted(document: Any, place: Place) -> Iterator[Located]:
+    if isinstance(document, Entries) and document.place.line:
+        place = Place(place.file, document.place.line)
+    kind = document.get("kind") if isinstance(document, dict) else None
+    if isinstance(document, list):
+        for index, item in enumerate(document):
+            yield from _unlisted(item, below(place, index))
+    elif isinstance(kind, str) and kind.endswith("List") and (kind == "List" or "items" in document):
+        items = [] if is_null(document.get("items")) else document["items"]
+        # The API server leaves the kind out of the items of a typed list.
+        typed = {"apiVersion": document.get("apiVersion"), "kind": kind.removesuffix("List")}
+        for item in items if isinstance(items, list) else ():
+            if isinstance(item, dict) and "kind" not in item:
+                item.update(typed)
+        yield from _unlisted(items, below(place, "items"))
+    else:
+        yield document, place

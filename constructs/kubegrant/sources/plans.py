@@ -1,0 +1,126 @@
+"""The JSON of `terraform show -json`, for a plan or for state, and state files themselves."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from kubegrant.analysis.policy import Gap, OtherChange, Source, key_of
+from kubegrant.problems import Place, Problem, SpecError
+from kubegrant.rbac.objects import Binding, KubeObject, Role
+from kubegrant.sources.provider_forms import may_hold_objects, objects_of
+from kubegrant.text import Unknown
+
+Part = KubeObject | Gap
+
+
+def is_terraform_json(document: Mapping[str, Any]) -> bool:
+    return "kind" not in document and ("format_version" in document or "terraform_version" in document)
+
+
+def from_terraform_json(name: str, document: Mapping[str, Any]) -> Source:
+    try:
+        if document.keys() & {"planned_values", "resource_changes", "configuration", "errored"}:
+            return _plan(name, document)
+        return _state(name, (part for each in _state_resources(document) for part in _parts(name, *each)))
+    except (KeyError, TypeError, AttributeError):
+        remedy = "write it with `terraform show -json`"
+        raise SpecError([Problem(Place(name), "this is not a whole plan or state", remedy)]) from None
+
+
+def _plan(name: str, plan: Mapping[str, Any]) -> Source:
+    if plan.get("errored"):
+        raise SpecError([Problem(Place(name), "this plan failed, so it is not whole", "mend it, and plan again")])
+    changes = [each for each in plan.get("resource_changes") or () if each.get("mode") != "data"]
+    before: list[Part] = []
+    after: list[Part] = []
+    deleted: list[Part] = []
+    others: list[OtherChange] = []
+    for each in changes:
+        address, change, actions = each["address"], each["change"], tuple(each["change"]["actions"])
+        old = _parts(name, address, each["type"], change.get("before"))
+        if actions in (("no-op",), ("forget",)):  # what Terraform forgets stays in the cluster
+            new = _applied(old)
+        else:
+            values = _with_unknowns(change.get("after"), change.get("after_unknown"), address)
+            new = [_without_gathered(part, old) for part in _parts(name, address, each["type"], values)]
+            if "forget" in actions:
+                after += _applied(old)
+            else:
+                deleted += old
+        before += old
+        after += new
+        if actions != ("no-op",) and not any(isinstance(part, Role | Binding) for part in (*old, *new)):
+            others.append(OtherChange(address, each["type"], actions))
+    # A plan with -target has no change for the rest of the state.
+    planned = {each["address"] for each in changes}
+    untouched = (each for each in _state_resources(plan.get("prior_state") or {}) if each[0] not in planned)
+    rest = _applied(part for each in untouched for part in _parts(name, *each))
+    deferred = (each["resource_change"] for each in plan.get("deferred_changes") or ())
+    after += [Gap(Place(name, path=each["address"]), "its change is deferred") for each in deferred]
+    objects, gaps = _sorted_out([*rest, *after])
+    old_side = _state(name, [*rest, *before])
+    return Source(
+        name=name,
+        kind="plan",
+        objects=objects,
+        gaps=gaps,
+        removed=frozenset(map(key_of, _sorted_out(deleted)[0])) - frozenset(map(key_of, objects)),
+        before=old_side,
+        other_changes=tuple(others),
+    )
+
+
+def _state(name: str, parts: Iterable[Part]) -> Source:
+    objects, gaps = _sorted_out(_applied(parts))
+    return Source(name=name, kind="state", objects=objects, gaps=gaps, stored=frozenset(map(key_of, objects)))
+
+
+def _state_resources(state: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    modules = [(state.get("values") or {}).get("root_module") or {}]
+    for module in modules:
+        modules += module.get("child_modules", ())
+        for each in module.get("resources", ()):
+            if each["mode"] == "managed":
+                yield each["address"], each["type"], each.get("values")
+    for each in state.get("resources", ()):  # a state file
+        address = ".".join(filter(None, (each.get("module"), each["type"], each["name"])))
+        for instance in each["instances"] if each["mode"] == "managed" else ():
+            index = f"[{json.dumps(instance['index_key'])}]" if "index_key" in instance else ""
+            yield address + index, each["type"], instance["attributes"]
+
+
+def _parts(name: str, address: str, resource_type: str, values: Any) -> list[Part]:
+    if not values or not may_hold_objects(resource_type):
+        return []
+    if isinstance(values, Unknown):
+        return [Gap(Place(name, path=address), "it is known only at apply")]
+    return list(objects_of(resource_type, values, Place(name, path=address)))
+
+
+def _with_unknowns(value: Any, unknown: Any, address: str) -> Any:
+    if unknown is True:
+        return Unknown(f"({address}, known after apply)", "${unknown}")
+    if isinstance(unknown, dict) and unknown:
+        known = value or {}
+        return known | {key: _with_unknowns(known.get(key), each, f"{address}.{key}") for key, each in unknown.items()}
+    if isinstance(unknown, list) and isinstance(value, list) and len(unknown) == len(value):
+        return [_with_unknowns(*pair, f"{address}[{i}]") for i, pair in enumerate(zip(value, unknown, strict=True))]
+    return value
+
+
+def _without_gathered(part: Part, old: Iterable[Part]) -> Part:
+    """A plan shows an aggregated role with the rules that it had, or with unknown ones. They are derived instead."""
+    if not (isinstance(part, Role) and part.aggregates):
+        return part
+    was_aggregated = any(isinstance(each, Role) and each.aggregates for each in old)
+    written = (rule for rule in part.rules if not all(isinstance(verb, Unknown) for verb in rule.verbs))
+    return replace(part, rules=() if was_aggregated else tuple(written))
+
+
+def _applied(parts: Iterable[Part]) -> list[Part]:
+    return [replace(part, is_applied=True) if isinstance(part, Gap) else part for part in parts]
+
+
+def _sorted_out(parts: list[Part]) -> tuple[tuple[KubeObject, ...], tuple[Gap, ...]]:
+    return tuple(p for p in parts if isinstance(p, KubeObject)), tuple(p for p in parts if isinstance(p, Gap))

@@ -1,0 +1,120 @@
+"""From the attributes of a Terraform resource back to Kubernetes manifests.
+
+A configuration writes a block as a map or as a list of maps, and a plan always as a list. Both are read here.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from kubegrant.analysis.policy import Gap
+from kubegrant.problems import Place
+from kubegrant.rbac.objects import RBAC_GROUP, KubeObject
+from kubegrant.sources.manifests import from_manifests
+from kubegrant.sources.objects import object_of
+from kubegrant.spec.yaml_reader import read_yaml
+from kubegrant.text import Unknown
+
+_RBAC = f"{RBAC_GROUP}/v1"
+_TYPED = {
+    "cluster_role": (_RBAC, "ClusterRole"),
+    "cluster_role_binding": (_RBAC, "ClusterRoleBinding"),
+    "role": (_RBAC, "Role"),
+    "role_binding": (_RBAC, "RoleBinding"),
+    "namespace": ("v1", "Namespace"),
+    "service_account": ("v1", "ServiceAccount"),
+    "pod": ("v1", "Pod"),
+    "deployment": ("apps/v1", "Deployment"),
+    "stateful_set": ("apps/v1", "StatefulSet"),
+    "daemonset": ("apps/v1", "DaemonSet"),
+    "daemon_set": ("apps/v1", "DaemonSet"),
+    "job": ("batch/v1", "Job"),
+    "cron_job": ("batch/v1", "CronJob"),
+}
+_BODY = ("metadata", "spec", "rule", "aggregation_rule", "role_ref", "subject", "automount_service_account_token")
+_PLURALS = {
+    "container": "containers",
+    "init_container": "initContainers",
+    "port": "ports",
+    "rule": "rules",
+    "subject": "subjects",
+    "toleration": "tolerations",
+    "volume": "volumes",
+    "volume_mount": "volumeMounts",
+}
+_REPEATED = (*_PLURALS, "cluster_role_selectors", "match_expressions", "env", "env_from", "image_pull_secrets", "items")
+_MAPS = ("labels", "annotations", "match_labels", "node_selector", "limits", "requests")
+_OPAQUE = ("helm_release", "kustomization_resource", "k8s_manifest")
+
+
+def may_hold_objects(resource_type: str) -> bool:
+    return _typed(resource_type) is not None or resource_type in ("kubernetes_manifest", "kubectl_manifest", *_OPAQUE)
+
+
+def objects_of(resource_type: str, attributes: Mapping[str, Any], place: Place) -> Iterator[KubeObject | Gap]:
+    if typed := _typed(resource_type):
+        body = _fields({key: attributes[key] for key in _BODY if key in attributes})
+        yield object_of(_with_provider_defaults(*typed, body), place, "default")
+    elif resource_type == "kubernetes_manifest":
+        manifest = attributes.get("manifest") or attributes.get("object")  # one that was just imported has no manifest
+        if isinstance(manifest, dict) and not _may_be_anything(manifest):
+            yield object_of(_without_nulls(manifest), place, "default")
+        elif manifest:
+            yield Gap(place, "its manifest is known only at apply")
+    elif resource_type == "kubectl_manifest" and type(attributes.get("yaml_body")) is str:
+        override = attributes.get("override_namespace")
+        documents, _ = read_yaml(attributes["yaml_body"], str(place))
+        for document in documents:
+            if override and isinstance(document, dict) and isinstance(document.get("metadata"), dict):
+                document["metadata"]["namespace"] = override
+        yield from from_manifests(str(place), ((each, place) for each in documents), "default").objects
+    elif may_hold_objects(resource_type):
+        yield Gap(place, f"what a {resource_type} creates can't be seen from here")
+
+
+def _typed(resource_type: str) -> tuple[str, str] | None:
+    name = re.fullmatch(r"kubernetes_(\w+?)(_v1)?", resource_type)
+    return _TYPED.get(name[1]) if name else None
+
+
+def _may_be_anything(manifest: Mapping[str, Any]) -> bool:
+    return any(isinstance(each, Unknown) for each in (manifest.get("kind"), manifest.get("apiVersion"), *manifest))
+
+
+def _with_provider_defaults(api_version: str, kind: str, body: dict[str, Any]) -> dict[str, Any]:
+    subjects = body.get("subjects")
+    for each in subjects if isinstance(subjects, list) else ():
+        if isinstance(each, dict):
+            each.setdefault("namespace", "default")  # not the binding's, as it would be in a manifest
+    if isinstance(metadata := body.get("metadata"), dict) and api_version != _RBAC and kind != "Namespace":
+        metadata["namespace"] = metadata.get("namespace") or "default"
+    return {"apiVersion": api_version, "kind": kind, **body}
+
+
+def _fields(block: Any) -> Any:
+    if not isinstance(block, dict):
+        return block
+    fields = {}
+    for key, value in block.items():
+        if value is None or value == [] or key == "//":
+            continue
+        name = _PLURALS.get(key) or re.sub(r"_(.)", lambda start: start[1].upper(), key).replace("Urls", "URLs")
+        if key in _MAPS:
+            fields[name] = _without_nulls(value)
+        elif key in _REPEATED and isinstance(value, dict | list):
+            fields[name] = [_fields(each or {}) for each in (value if isinstance(value, list) else [value])]
+        elif isinstance(value, list) and len(value) == 1 and _is_block(key, value[0]):
+            fields[name] = _fields(value[0])
+        else:
+            fields[key if key == "port" else name] = _fields(value)
+    return fields
+
+
+def _is_block(key: str, item: object) -> bool:
+    return isinstance(item, dict) or key in ("metadata", "role_ref", "aggregation_rule", "spec")
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,142 @@
+"""Tells what kind of source a path is, and reads it."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from kubegrant.analysis.policy import Policy, Source, combine, key
+from kubegrant.expand.loading import LoadedSpec, load
+from kubegrant.expand.outputs import Release
+from kubegrant.problems import Place, Problem, SpecError
+from kubegrant.sources.built_in import built_in
+from kubegrant.sources.manifests import UNNAMED_NAMESPACE, Located, from_manifests
+from kubegrant.sources.plans import from_terraform_json, is_terraform_json
+from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration
+from kubegrant.spec.files import SUFFIXES, read_text
+from kubegrant.spec.json_reader import read_json
+from kubegrant.spec.tree import plain
+from kubegrant.spec.yaml_reader import read_yaml
+
+STDIN = "-"
+MAX_BYTES = 500_000_000
+_MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+def policy_of(sources: Iterable[Source]) -> Policy:
+    """The sources, laid over Kubernetes' own roles and bindings."""
+    return combine(built_in(), sources)
+
+
+def from_spec(spec: LoadedSpec, name: str = "") -> Source:
+    deleted = (each for each in spec.blueprint.parts() if isinstance(each, Release) and each.delete)
+    return Source(
+        name=name or spec.spec.at().file or "the spec",
+        kind="spec",
+        objects=tuple(spec.blueprint.objects()),
+        removed=frozenset(key(each.kind, "", each.name) for each in deleted),
+        spec=spec,
+    )
+
+
+def read_source(given: str | os.PathLike[str], *, default_namespace: str | None = None) -> Source:
+    """A spec, cdktf.out or one of its stacks, a plan, state, or manifests: a file, a folder, or `-` for stdin."""
+    name, path = os.fspath(given), Path(given)
+    namespace = default_namespace or UNNAMED_NAMESPACE
+    if name != STDIN and path.is_dir():
+        return _folder(path, namespace)
+    if path.suffix.lower() == ".tfvars":
+        return from_spec(load(path))
+    name, text = ("stdin", _stdin()) if name == STDIN else (name, _text(path))
+    has_format = path.suffix.lower() in SUFFIXES
+    if has_format and _is_plainly_a_spec(text):
+        return from_spec(load(path))
+    documents = _documents(text, name)
+    if not documents:
+        raise _refusal(name, "there is nothing in it", "check the command that wrote it")
+    if len(documents) == 1 and isinstance(only := documents[0], dict):
+        if is_terraform_json(only):
+            return from_terraform_json(name, only)
+        if is_configuration(only):
+            return from_configurations(name, {name: only})
+        if not only.keys() & {"kind", "apiVersion"}:
+            return from_spec(load(path if has_format else plain(only)), name)
+    return from_manifests(name, ((each, Place(name)) for each in documents), namespace)
+
+
+def _is_plainly_a_spec(text: str) -> bool:
+    """Saves parsing a large spec twice."""
+    return bool(re.search(r"^rbac_roles:", text, re.MULTILINE)) and not re.search(r"^kind:", text, re.MULTILINE)
+
+
+def _folder(folder: Path, namespace: str) -> Source:
+    if stacks := _stack_files(folder):
+        return from_configurations(str(folder), {str(file): _json(_text(file), str(file)) for file in stacks})
+    documents = list(_manifests_in(folder))
+    if not documents:
+        raise _refusal(str(folder), "the folder holds no stacks and no manifests", "check the path")
+    return from_manifests(str(folder), documents, namespace)
+
+
+def _stack_files(folder: Path) -> list[Path]:
+    if (folder / STACK_FILE).is_file():
+        return [folder / STACK_FILE]
+    listing = folder / "manifest.json"
+    if listing.is_file() and (folder / "stacks").is_dir():
+        try:  # the folder keeps stacks that the app no longer has
+            stacks = _json(_text(listing), str(listing))["stacks"].values()
+            files = [folder / stack["synthesizedStackPath"] for stack in stacks]
+        except (KeyError, TypeError, AttributeError):
+            raise _refusal(str(listing), "this is not cdktf's list of stacks", "synthesize again") from None
+        if any(file.suffix != ".json" for file in files):
+            raise _refusal(str(folder), "the stacks are in HCL", "synthesize without --hcl, or give a plan")
+        return files
+    return sorted((*folder.glob(f"stacks/*/{STACK_FILE}"), *folder.glob(f"*/{STACK_FILE}")))
+
+
+def _manifests_in(folder: Path) -> Iterator[Located]:
+    """A folder may hold other YAML too, such as a chart's values."""
+    for file in sorted(folder.rglob("*")):
+        is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
+        if file.suffix.lower() in _MANIFEST_SUFFIXES and not is_hidden and not file.is_dir():
+            for document in _documents(_text(file), str(file)):
+                items = document if isinstance(document, list) else [document]
+                if any(isinstance(each, dict) and "kind" in each for each in items):
+                    yield document, Place(str(file))
+
+
+def _documents(text: str, name: str) -> list[Any]:
+    if name.lower().endswith((".json", ".tfstate")) or re.match(r'\s*\{\s*"', text):
+        return [_json(text, name)] if text.strip() else []
+    documents, repeated = read_yaml(text, name)
+    if repeated:
+        raise SpecError(repeated)
+    return documents
+
+
+def _json(text: str, name: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return read_json(text, name)[0][0]  # slower, and says what is wrong
+
+
+def _text(path: Path) -> str:
+    return read_text(path, max_bytes=MAX_BYTES)
+
+
+def _stdin() -> str:
+    data = sys.stdin.buffer.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise _refusal("stdin", f"it is over the limit of {MAX_BYTES // 1_000_000} MB", "split it")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise _refusal("stdin", f"it is not UTF-8 text (byte {error.start})", "convert it to UTF-8") from None
+
+
+def _refusal(name: str, message: str, remedy: str) -> SpecError:
+    return SpecError([Problem(Place(name), message, remedy)])

@@ -1,0 +1,60 @@
+"""Synthesized stacks: Terraform configurations in JSON."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from kubegrant.analysis.policy import Gap, Key, Source, key_of
+from kubegrant.problems import Place, Problem, SpecError
+from kubegrant.rbac.objects import Binding, KubeObject, Role
+from kubegrant.sources.provider_forms import may_hold_objects, objects_of
+from kubegrant.sources.references import Resolver
+
+STACK_FILE = "cdk.tf.json"
+
+
+def is_configuration(document: Mapping[str, Any]) -> bool:
+    return "kind" not in document and bool(document.keys() & {"resource", "terraform", "module", "provider"})
+
+
+def from_configurations(name: str, stacks: Mapping[str, Any]) -> Source:
+    """`stacks` maps the name of each file to its content."""
+    objects: dict[Key, KubeObject] = {}
+    doubts: dict[Key, str] = {}
+    gaps: list[Gap] = []
+    for file, config in stacks.items():
+        try:
+            parts = list(_parts(file, config))
+        except (KeyError, TypeError, AttributeError):
+            problem = Problem(Place(file), "this is not a stack as cdktf writes it", "synthesize it again")
+            raise SpecError([problem]) from None
+        for part, doubt in parts:
+            if isinstance(part, Gap):
+                gaps.append(part)
+                continue
+            at = key_of(part)
+            if isinstance(part, Role | Binding) and objects.get(at, part) != part:
+                message = f"{part} is declared differently at {objects[at].place}"
+                raise SpecError([Problem(part.place, message, "name only the stacks of one cluster")])
+            objects[at] = part
+            if doubt:
+                doubts[at] = doubt
+    return Source(name=name, kind="cdktf.out", objects=tuple(objects.values()), doubts=doubts, gaps=tuple(gaps))
+
+
+def _parts(file: str, config: Mapping[str, Any]) -> Iterator[tuple[KubeObject | Gap, str]]:
+    stack = config.get("//", {}).get("metadata", {}).get("stackName", file)
+    for module in config.get("module", {}):
+        yield Gap(Place(file, path=f"module.{module}"), "what a module holds shows only in a plan"), ""
+    for resource_type, resources in config.get("resource", {}).items():
+        for name, resource in resources.items() if may_hold_objects(resource_type) else ():
+            address = f"{resource_type}.{name}"
+            resolver = Resolver(config, stack, address)
+            arguments = {key: value for key, value in resource.items() if key not in _META_ARGUMENTS}
+            for index, scope in resolver.instances(resource):
+                doubt = f"which instances of {address} there are shows only in a plan" if scope is None else ""
+                place = Place(file, path=address + index)
+                for part in objects_of(resource_type, resolver.value(arguments, scope or {}), place):
+                    yield part, doubt
+
+
+_META_ARGUMENTS = ("//", "count", "for_each", "depends_on", "lifecycle", "provider", "provisioner")

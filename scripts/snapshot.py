@@ -1,0 +1,33 @@
+"""Rewrites the snapshot of Kubernetes' own roles, bindings and resources, from the pinned control plane."""
+
+import json
+from dataclasses import asdict, replace
+
+from kubegrant.cluster.client import Cluster
+from kubegrant.rbac.objects import Role
+from kubegrant.sandbox.control_plane import start_sandbox
+from kubegrant.sources.built_in import SNAPSHOT
+from kubegrant.sources.live import from_cluster
+
+
+def snapshot_of(cluster: Cluster) -> str:
+    """JSON with one entry a line, so that an upgrade can be reviewed. The cluster must be fresh."""
+    source = from_cluster(cluster, also=())
+    version = cluster.get("/version")
+    declared = (
+        replace(each, rules=()) if isinstance(each, Role) and each.aggregates else each for each in source.objects
+    )
+    sections = {
+        "resources": [
+            asdict(each) for each in sorted(source.api_resources, key=lambda each: (each.group, each.plural))
+        ],
+        "objects": [each.manifest() for each in sorted(declared, key=lambda each: each.identity)],
+    }
+    parts = [f'"version": "{version["major"]}.{version["minor"]}"']
+    parts += [f'"{name}": [\n' + ",\n".join(map(json.dumps, entries)) + "\n]" for name, entries in sections.items()]
+    return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
+if __name__ == "__main__":
+    with start_sandbox() as sandbox:
+        SNAPSHOT.write_text(snapshot_of(sandbox.cluster), encoding="utf-8")
