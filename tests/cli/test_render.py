@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 from tests.support import written
 
@@ -10,3 +13,9 @@ def test_kubectl_reads_the_output_as_it_was_meant(cli, kube_sandbox, tmp_path):
     applied = json.loads(kube_sandbox.kubectl("apply", "--dry-run=server", "--filename=-", "--output=json", stdin=out))
     assert status == 0
     assert sorted(each["subjects"][0]["name"] for each in applied["items"]) == sorted(names)
+
+
+def test_it_prints_utf_8_in_any_locale(tmp_path):
+    path = written(tmp_path, "rbac_roles: {view: [{user: Zoë, namespaces: [a]}]}")
+    command = [Path(sys.executable).with_name("kubegrant"), "render", path]
+    assert "name: Zoë" in subprocess.check_output(command, env={"PYTHONIOENCODING": "ascii"}).decode()

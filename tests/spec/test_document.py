@@ -45,6 +45,8 @@ def test_problems_of_every_kind_come_at_once_each_with_its_line(tmp_path):
         ('{user: "a\\u200b", namespaces: [x]}', "invisible"),
         ('{user: "e\\u0301", namespaces: [x]}', "NFC"),
         ("{user: a, groupName: b, group_name: c, namespaces: [x]}", "'groupName' repeats 'group_name'"),
+        ("{group_name: ' a', namespaces: [x]}", "white space"),
+        ("{group_name: '', namespaces: [x]}", "the name is empty"),
         ("{service_account: robot, namespaces: [x]}", "NAMESPACE/NAME"),
         ("{user: a, cluster_wide: maybe}", "true or false"),
         ("{user: a, namespaces: ['']}", "not a valid namespace"),
@@ -58,6 +60,11 @@ def test_a_slip_in_a_grant_is_named(grant, expected, tmp_path):
 @pytest.mark.parametrize("text", ["rbac_roles:", "rbac_roles: {}", "rbac_roles:\n  view:\n"])
 def test_an_emptied_section_grants_nothing(text, tmp_path):
     assert objects(text, "RoleBinding", tmp_path) == []
+
+
+def test_a_display_name_may_be_any_text():
+    grant = {"group_name": "E\u0301quipe\t", "group_id": "1", "namespaces": ["x"]}
+    assert objects({"rbac_roles": {"view": [grant]}}, "RoleBinding")[0].subjects[0].name == "1"
 
 
 def test_the_value_of_an_unknown_key_is_not_printed(tmp_path):

@@ -5,6 +5,7 @@ asked for is imported, so every command starts at once.
 """
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -37,6 +38,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # results are piped into files
     words = sys.argv[1:] if argv is None else list(argv)
     arguments = _parser(words[0] if words else "").parse_args(words)
     try:

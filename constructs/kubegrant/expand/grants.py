@@ -48,7 +48,9 @@ def expand_grants(
             yield from _role_problems(role, grants[0], roles)
         for grant in grants:
             subject = subject_of(grant, options)
-            remarks = Remarks(subject_problems(grant, subject))
+            remarks = Remarks()
+            remarks.sift(subject_problems(grant, subject))
+            yield from remarks.notices
             scope = remarks.sift(scopes.of(grant, role))
             yield from remarks.problems
             if remarks.problems:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from kubegrant.expand.outputs import exactly_one
-from kubegrant.problems import Problem, quoted
+from kubegrant.problems import Notice, Problem, quoted
 from kubegrant.rbac.objects import Subject
 from kubegrant.spec.access import BindingOptions, Grant
+from kubegrant.spec.base import Invalid
+from kubegrant.spec.fields import check_exact
 from kubegrant.text import Unknown, split_once, with_prefix
 
 MASTERS = "system:masters"
@@ -13,9 +15,16 @@ ANONYMOUS = Subject("User", "system:anonymous")
 BROAD_GROUPS = ("system:authenticated", "system:unauthenticated", "system:serviceaccounts")
 
 
-def subject_problems(grant: Grant, subject: Subject) -> Iterator[Problem]:
+def subject_problems(grant: Grant, subject: Subject) -> Iterator[Problem | Notice]:
     group_key = "group_name" if grant.group_id is None else "group_id"
     yield from exactly_one(grant, "subject", group_key, "user", "service_account")
+    if grant.group_id is None and grant.group_name is not None and not isinstance(grant.group_name, Unknown):
+        try:  # beside an id it is only shown, so any text will do
+            check_exact(grant.group_name)
+        except Invalid as error:
+            yield Problem(grant.at("group_name"), error.message, error.remedy)
+    if "\N{NO-BREAK SPACE}" in subject.name:
+        yield Notice(grant.at(), f"{quoted(subject.name)} holds a no-break space", "if it was pasted, type it again")
     group = subject.name if subject.kind == "Group" else ""
     if group == MASTERS:
         message = f"{MASTERS} is allowed everything, whatever RBAC says, so nothing could be revoked"

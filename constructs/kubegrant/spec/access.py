@@ -79,7 +79,7 @@ class Namespace(Model):
 class Grant(Model):
     """One subject, and where it gets the role."""
 
-    group_name: ExactName | None = Field(default=None, description="The group; with `group_id`, its display name.")
+    group_name: Text | None = Field(default=None, description="The group; with `group_id`, its display name.")
     group_id: ExactName | None = Field(default=None, description="The group as the API server sees it.")
     user: ExactName | None = None
     service_account: ServiceAccountName | None = Field(default=None, description="NAMESPACE/NAME")
