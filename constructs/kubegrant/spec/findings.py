@@ -1,7 +1,57 @@
 """Findings of `kubegrant audit` that a team has accepted."""
 
-from kubegrant.spec.base import Model
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from kubegrant.spec.access import ServiceAccountName
+from kubegrant.spec.base import Invalid, Model
+from kubegrant.spec.fields import End, ExactName, NamespaceName, checked, one_of
+
+ANY_RULE = "*"
+RULES = (
+    *("path-to-cluster-admin", "path-to-all-secrets", "cluster-admin", "masters-member"),
+    *("impersonate", "bind-roles", "escalate-roles", "read-secrets", "write-secrets", "create-tokens"),
+    *("run-workloads", "enter-pods", "node-proxy", "issue-certificates", "control-admission", "create-volumes"),
+    *("label-namespaces", "write-aws-auth", "write-status", "argocd-admin", "write-cluster-roles"),
+    *("aggregated-risk", "pod-security", "broad-subject", "default-account-bound"),
+    *("missing-role", "missing-account", "runs-as-default", "missing-status", "void-rule", "unknown-access"),
+)
+
+
+def _check_reason(text: str) -> None:
+    if not text.strip():
+        raise Invalid("the reason is empty", "say why the finding may stay")
 
 
 class Acceptance(Model):
-    """A finding that is known, and why it may stay."""
+    """A finding that is known, and why it may stay. It accepts those that match every key that is given."""
+
+    spellings = {"group_name": "group", "group_id": "group"}
+
+    rule: Annotated[str, one_of(*RULES, ANY_RULE)] = Field(
+        description="As `kubegrant audit` prints it, or * for every finding on one subject or object.",
+        json_schema_extra={"enum": [*RULES, ANY_RULE]},
+    )
+    group: ExactName | None = Field(default=None, description="The group's id or name, as in its grant.")
+    user: ExactName | None = None
+    service_account: ServiceAccountName | None = Field(default=None, description="NAMESPACE/NAME")
+    namespace: NamespaceName | None = None
+    object: ExactName | None = Field(default=None, description="As it is printed, such as `ClusterRole reader`.")
+    reason: Annotated[str, checked(_check_reason)]
+    expires: End | None = Field(default=None, description="An RFC 3339 time, or a date, which lasts through that day.")
+
+    @model_validator(mode="after")
+    def _check_reach(self) -> Self:
+        subjects = [each for each in (self.group, self.user, self.service_account) if each]
+        if len(subjects) > 1:
+            raise Invalid("a finding has one subject", "keep one of group, user and service_account")
+        if self.rule == ANY_RULE and not (subjects or self.object):
+            raise Invalid("this would accept every finding", "name a rule, a subject or an object")
+        return self
+
+    @property
+    def end(self) -> datetime | None:
+        assert self.expires is None or isinstance(self.expires, datetime)
+        return self.expires
