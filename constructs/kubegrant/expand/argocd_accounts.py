@@ -138,6 +138,7 @@ class Accounts:
     instance: str
     namespace: str
     owner: str
+    adopts: bool  # whether the owner's accounts that another Terraform state made may be taken over
     read_through_provider: bool
     accounts: tuple[Account, ...]
 

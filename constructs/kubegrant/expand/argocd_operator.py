@@ -19,7 +19,8 @@ def expand_argocd_resource(instance: ArgoCd) -> Iterator[Resource | Remark]:
     remarks = Remarks(_lacking_options(instance))
     accounts = remarks.sift(expand_accounts(instance))
     remarks.sift(_spec_problems(instance, accounts))
-    yield from (*remarks.problems, *remarks.notices)
+    yield from remarks.problems
+    yield from remarks.notices
     if (roles := instance.cluster_roles) and roles.given("label_style") and roles.label_style != "argocd":
         yield Notice(roles.at("label_style"), "the operator selects its own labels, so `label_style: argocd` is used")
     if remarks.problems:

@@ -15,7 +15,7 @@ _DIGEST_LENGTH = 12
 _IN_PROJECTS = ("applications", "applicationsets", "exec", "logs")
 
 
-def expand_users(instances: Sequence[ArgoCd]) -> Iterator[Accounts | Remark]:
+def expand_users(instances: Sequence[ArgoCd], default_owner: str = DEFAULT_OWNER) -> Iterator[Accounts | Remark]:
     """The accounts that kubegrant writes itself."""
     first: dict[str, ArgoCd] = {}
     for instance in instances:
@@ -31,11 +31,13 @@ def expand_users(instances: Sequence[ArgoCd]) -> Iterator[Accounts | Remark]:
             yield Accounts(
                 instance=instance.name,
                 namespace=instance.namespace,
-                owner=instance.owner or DEFAULT_OWNER,
+                owner=instance.owner or default_owner,
+                adopts=instance.owner is not None,
                 read_through_provider=instance.read_through_provider,
                 accounts=remarks.sift(expand_accounts(instance)),
             )
-            yield from (*remarks.problems, *remarks.notices)
+            yield from remarks.problems
+            yield from remarks.notices
 
 
 def expand_accounts(instance: ArgoCd) -> Iterator[Account | Remark]:

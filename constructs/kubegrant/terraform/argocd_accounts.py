@@ -24,7 +24,13 @@ from kubegrant.rbac.markers import EXPIRES
 from kubegrant.rbac.objects import Resource
 from kubegrant.spec.local_users import POLICY_FIELD
 from kubegrant.terraform.addresses import under_provider
-from kubegrant.terraform.argocd_signer import Signer, account_address, connection_of, literal_connection, provisioner
+from kubegrant.terraform.argocd_signer import (
+    Signer,
+    account_address,
+    connection_of,
+    literal_connection,
+    revoking_provisioner,
+)
 from kubegrant.terraform.base import KubeConstruct, Made
 from kubegrant.terraform.blocks import Fragment, add_precondition, reference, terraform_data
 from kubegrant.terraform.translation import as_templates
@@ -34,20 +40,34 @@ from kubegrant.text import Unknown, expression, template
 class AccountWriter(KubeConstruct):
     def _write_accounts(self, instances: Sequence[Accounts], address: str) -> list[Signer]:
         """`address` is that of the step that revokes an instance's accounts once the instance is dropped."""
+        settings = connection_of(self, self._provider, any(users.read_through_provider for users in instances))
+        connection = literal_connection(self, settings)
         signers = [Signer(self, users, self._provider, self._depends_on) for users in instances]
-        for users, signer in zip(instances, signers, strict=True):
-            sweep = self._step(
-                f"sweep_{signer.address}",
-                signer.result("sweep"),
-                signer.provisioner("sweep", **{key: signer.result(key) for key in ("state", "dropped", "sweep")}),
-            )
-            for account in users.accounts:
-                self._write_account(account, users, signer, sweep)
-            self._output(users, signer)
-        self._revoke_when_dropped(instances, signers, under_provider(self._alias, address))
+        sweeps = [self._write_instance(*each, connection) for each in zip(instances, signers, strict=True)]
+        if connection is not None:
+            self._revoke_when_dropped(signers, sweeps, connection, under_provider(self._alias, address))
         return signers
 
-    def _write_account(self, account: Account, users: Accounts, signer: Signer, sweep: TerraformResource) -> None:
+    def _write_instance(self, users: Accounts, signer: Signer, connection: str | None) -> TerraformResource:
+        """Gives the sweep, which is replaced whenever users are dropped.
+
+        It depends on the accounts, so its old self is destroyed before they are, and revokes while the markers are
+        there: no kill can then leave keys that nothing would find. Its new self revokes where the old one could not
+        run, as when state was lost.
+        """
+        accounts = [self._write_account(account, users, signer) for account in users.accounts]
+        self._output(users, signer)
+        after = signer.provisioner("sweep", dropped=signer.result("dropped"), sweep=signer.result("sweep"))
+        before = [revoking_provisioner(connection, [each.name for each in users.accounts])] if connection else []
+        return self._step(
+            f"sweep_{signer.address}",
+            signer.result("sweep"),
+            provisioner=[*before, after],
+            input=signer.request(),
+            depends_on=[*map(reference, accounts)],
+        )
+
+    def _write_account(self, account: Account, users: Accounts, signer: Signer) -> TerraformResource:
         """The list of tokens goes first: an account that is switched on before it would revive the old ones."""
         keys = account.keys
         claim = Resource(
@@ -59,30 +79,34 @@ class AccountWriter(KubeConstruct):
         def planned(key: str) -> str:
             return signer.result(f"{account.name}.{key}")
 
-        def patch(kind: Any, part: str, name: str, data: dict[str, str], after: list[Any], **options: Any) -> Any:
-            address = account_address(self._provider, part, users.namespace, account.name)
-            options |= {"field_manager": keys.field_manager, "force": True, "depends_on": after}
-            return self._resource(kind, address, metadata=signer.metadata(name), data=data, **options)
+        def patch(kind: Any, part: str, name: str, data: dict[str, str], after: list[Any]) -> TerraformResource:
+            return self._resource(
+                kind,
+                account_address(self._provider, part, users.namespace, account.name),
+                metadata=signer.metadata(name),
+                data=data,
+                field_manager=keys.field_manager,
+                force=True,
+                depends_on=after,
+            )
 
         request = {"user": expression(account.name), "seen": planned("seen"), "apply_by": planned("apply_by")}
         check = self._step(
             account_address(self._provider, "argocd-check", users.namespace, account.name),
             planned("revision"),
-            signer.provisioner("check", **request),
+            provisioner=[signer.provisioner("check", **request)],
         )
         for field in dict.fromkeys(account.unchecked):
             message = f"A token in the policy of {account.name} is empty, or has a space, comma, quote or line break."
             add_precondition(check, f"can(regex({expression(f'^{POLICY_FIELD}$')}, {expression(field)}))", message)
         listed = patch(SecretV1Data, "argocd", SECRET, {keys.tokens: f"${{{planned('listed')}}}"}, [check])
         config = as_templates(account.config()) | {keys.owner: f"${{{planned('marker')}}}"}
-        # With create_before_destroy, a dropped account is destroyed after the sweep, which needs its marker.
-        marked = patch(
-            ConfigMapV1Data, "argocd", CONFIG, config, [listed, sweep], lifecycle={"create_before_destroy": True}
-        )
+        marked = patch(ConfigMapV1Data, "argocd", CONFIG, config, [listed])
         # Written even when empty, so that it is taken back from whoever edited it.
         policy = patch(ConfigMapV1Data, "argocd-policy", RBAC_CONFIG, {keys.policy: template(account.policy)}, [marked])
         if account.settings.has_token:
             self._write_secret(account, users, signer, policy)
+        return policy
 
     def _write_secret(self, account: Account, users: Accounts, signer: Signer, after: TerraformResource) -> None:
         token, expires, expiry = (signer.result(f"{account.name}.{key}") for key in ("token", "expires", "expiry"))
@@ -116,28 +140,27 @@ class AccountWriter(KubeConstruct):
         output = TerraformOutput(self, f"output-{signer.address}", value=value, description=description)
         output.override_logical_id(signer.address)
 
-    def _revoke_when_dropped(self, instances: Sequence[Accounts], signers: Sequence[Signer], address: str) -> None:
+    def _revoke_when_dropped(
+        self, signers: Sequence[Signer], sweeps: Sequence[TerraformResource], connection: str, address: str
+    ) -> None:
         """Terraform runs a destroy-time provisioner only while some block still holds it, so one is always there."""
-        settings = connection_of(self, self._provider, any(users.read_through_provider for users in instances))
-        if (connection := literal_connection(self, settings)) is None:
-            return
-        run = provisioner("revoke", connection, "${self.input}", when="destroy")
-        if not instances:
+        run = [revoking_provisioner(connection)]
+        if not signers:
             block = {"from": f"terraform_data.{address}", "lifecycle": {"destroy": True}, "provisioner": run}
             Fragment(self, address, {"removed": [block]})
             return
         terraform_data(
             self,
             address,
-            for_each={signer.address: signer.request(state=signer.result("state")) for signer in signers},
+            for_each={signer.address: signer.request() for signer in signers},
             input="${each.value}",
             provisioner=run,
-            depends_on=[*map(reference, self._resources)],  # so it is destroyed first, while the markers are there
+            depends_on=[*map(reference, sweeps)],  # so it is destroyed first, while the markers are there
         )
 
-    def _step(self, address: str, trigger: str, run: list[dict[str, Any]]) -> TerraformResource:
-        """Runs a program whenever the expression `trigger` changes."""
-        step = terraform_data(self, address, triggers_replace=f"${{{trigger}}}", provisioner=run)
+    def _step(self, address: str, trigger: str, **attributes: Any) -> TerraformResource:
+        """Runs its provisioners whenever the expression `trigger` changes."""
+        step = terraform_data(self, address, triggers_replace=f"${{{trigger}}}", **attributes)
         self._resources.append(step)
         return step
 

@@ -22,11 +22,12 @@ from constructs import Construct
 
 from kubegrant.expand.argocd_accounts import CONFIG, RBAC_CONFIG, SECRET, SIGNING_KEY, Accounts
 from kubegrant.terraform.addresses import address_of, under_provider
-from kubegrant.terraform.blocks import Fragment
+from kubegrant.terraform.blocks import Fragment, reference, terraform_data
 from kubegrant.terraform.connection import provider_settings
 from kubegrant.text import Unknown, expression, from_template, template
 
-_PROGRAM = (template(sys.executable), "-P", "-m", "kubegrant.tokens.program")
+_PYTHON = (template(sys.executable), "-P", "-m")
+_PROGRAM = (*_PYTHON, "kubegrant.tokens.program")
 # The provider's settings that hold no credential, and so may go into a data source's query, which is kept in state.
 _KUBECONFIG_SETTINGS = ("config_path", "config_paths", "config_context")
 
@@ -48,6 +49,7 @@ class Signer:
         self._identity = {
             "namespace": expression(users.namespace),
             "owner": expression(users.owner),
+            "state": self._first_location(),
             "uid": f'try(coalesce({self._rbac}.metadata[0].uid), "")',
         }
         self._read(DataKubernetesConfigMapV1, self.address, metadata=self.metadata(RBAC_CONFIG), **self._reading)
@@ -55,6 +57,7 @@ class Signer:
         self._connection = f"${{jsonencode(local.provider_{self.address})}}"
 
         query = {key: f"${{{value}}}" for key, value in self._identity.items()}
+        query["adopts"] = json.dumps(users.adopts)
         query |= {each.keys.settings: template(each.settings.to_json()) for each in users.accounts}
         query |= {"live": self._through_provider()} if users.read_through_provider else {"provider": self._connection}
         signer = self._read(TerraformDataSource, self.address, terraform_resource_type="external")
@@ -73,8 +76,8 @@ class Signer:
         """The template of a provisioner's request. `values` are expressions."""
         return f"${{jsonencode({_object(self._identity | values)})}}"
 
-    def provisioner(self, step: str, **values: str) -> list[dict[str, Any]]:
-        return provisioner(step, self._connection, self.request(**values))
+    def provisioner(self, step: str, **values: str) -> dict[str, Any]:
+        return {"local-exec": _run(step, self._connection, self.request(**values), {})}
 
     def metadata(self, name: str) -> dict[str, Any]:
         return {"name": name, "namespace": template(self._users.namespace)}
@@ -85,6 +88,17 @@ class Signer:
         if not self._scope.node.try_find_child(f"{DataKubernetesSecretV1.__name__}-{address}"):
             self._read(DataKubernetesSecretV1, address, metadata=self.metadata(name), provider=self._provider)
         return f"data.kubernetes_secret_v1.{address}"
+
+    def _first_location(self) -> str:
+        """The expression for where this state was kept when it first held these accounts."""
+        address = f"home_{self.address}"
+        finder = self._read(TerraformDataSource, address, terraform_resource_type="external")
+        finder.add_override("program", [*_PYTHON, "kubegrant.tokens.state_location"])
+        location = f"${{data.external.{address}.result.location}}"
+        home = terraform_data(self._scope, address, input=location, lifecycle={"ignore_changes": ["input"]})
+        # A data source that names a new resource directly is not read until apply.
+        self._local(address, f"${{{reference(home)}.input}}")
+        return f"local.{address}"
 
     def _through_provider(self) -> str:
         """The arguments of Live.of, from data sources."""
@@ -159,9 +173,15 @@ def literal_connection(scope: Construct, settings: Mapping[str, Any]) -> str | N
     return None if unknown else template(text)
 
 
-def provisioner(step: str, connection: str, request: str, **options: str) -> list[dict[str, Any]]:
-    environment = {"KUBEGRANT_PROVIDER": connection, "KUBEGRANT_USERS": request}
-    return [{"local-exec": {"interpreter": [*_PROGRAM], "command": step, "environment": environment, **options}}]
+def revoking_provisioner(connection: str, declared: Sequence[str] = ()) -> dict[str, Any]:
+    """At destroy, revokes all but `declared`. The resource's `input` must be a signer's request."""
+    variables = {"KUBEGRANT_DECLARED": " ".join(declared)}
+    return {"local-exec": _run("revoke", connection, "${self.input}", variables) | {"when": "destroy"}}
+
+
+def _run(step: str, connection: str, request: str, variables: Mapping[str, str]) -> dict[str, Any]:
+    environment = {"KUBEGRANT_PROVIDER": connection, "KUBEGRANT_USERS": request, **variables}
+    return {"interpreter": [*_PROGRAM], "command": step, "environment": environment}
 
 
 def _object(expressions: Mapping[str, str]) -> str:

@@ -50,7 +50,7 @@ class ArgoCdLocalUsers(AccountWriter):
             namespace=namespace,
             mode=mode,
             local_users=users or [],
-            owner=self.node.path if owner is None and mode == "direct" else owner,
+            owner=owner,
             read_through_provider=read_through_provider,
             spec=spec,
             cluster_roles=None if extensions is None else {"extensions": extensions},
@@ -63,7 +63,7 @@ class ArgoCdLocalUsers(AccountWriter):
         elif instance.cluster_roles:
             raise self._refusal("`extensions` is for the operator's roles", "use ArgoCdClusterRoles")
         else:
-            [accounts] = self._accept(expand_users([instance]))
+            [accounts] = self._accept(expand_users([instance], self.node.path))
             [self._signer] = self._write_accounts([accounts], address_of("revoke", accounts.namespace, accounts.owner))
 
     def secret_name(self, user: str) -> str:

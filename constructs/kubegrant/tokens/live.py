@@ -135,13 +135,12 @@ class Live:
             return 0
 
     def fingerprint(self, user: str) -> str:
-        """Differs if anything that a decision about `user` rests on has changed."""
-        keys, secret = Keys(user), self.secrets.get(user)
+        """Differs once the account, its tokens or the signing key have changed."""
+        keys = Keys(user)
         facts = (
             [self.config.get(key) for key in keys.in_config],
             [self.credentials.get(key) for key in keys.in_secret],
             keys.policy in self.policies,
-            secret and [secret.labels.get(OWNER_LABEL)],
         )
         return hashlib.sha256(json.dumps(facts).encode() + self.signing_key).hexdigest()
 

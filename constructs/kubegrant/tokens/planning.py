@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from kubegrant.expand.argocd_accounts import CONFIG, RBAC_CONFIG, SECRET, SIGNING_KEY, Account, Keys
 from kubegrant.expand.names import digest
@@ -12,13 +12,22 @@ from kubegrant.tokens.live import Live, Marker
 from kubegrant.tokens.signing import read_entries, write_entries
 
 
-def plan_accounts(accounts: Sequence[Account], live: Live, *, owner: str, state: str, now: int) -> dict[str, str]:
+@dataclass(frozen=True)
+class Claim:
+    """Who asks for the accounts."""
+
+    owner: str
+    state: str
+    adopts: bool  # those of the same owner, whichever state made them
+
+
+def plan_accounts(accounts: Sequence[Account], live: Live, claim: Claim, now: int) -> dict[str, str]:
     """The result of the `external` data source, which must be a flat map of text."""
-    if refusals := [*_refusals(accounts, live, owner)]:
+    if refusals := [*_refusals(accounts, live, claim)]:
         raise KubegrantError("\n".join(refusals))
+    owner, state = claim.owner, claim.state
     dropped = sorted({*live.users_of(owner, state)} - {account.name for account in accounts})
     result = {
-        "state": state,
         "dropped": " ".join(dropped),
         # A sweep notes its id in the cluster. So the id changes when there is work, and stays once that is done.
         "sweep": secrets.token_hex(8) if dropped else live.annotations.get(sweep_note(owner, state), ""),
@@ -59,7 +68,7 @@ def require_argocd(live: Live) -> None:
         raise KubegrantError(f"Argo CD is missing from {quoted(live.namespace)}, which has no {lacking}; install it")
 
 
-def _refusals(accounts: Sequence[Account], live: Live, owner: str) -> Iterator[str]:
+def _refusals(accounts: Sequence[Account], live: Live, claim: Claim) -> Iterator[str]:
     if not accounts:  # nothing may stand in the way of removing the last user
         return
     require_argocd(live)
@@ -69,18 +78,18 @@ def _refusals(accounts: Sequence[Account], live: Live, owner: str) -> Iterator[s
     if not live.signing_key and any(account.settings.has_token for account in accounts):
         yield f"{live.namespace}/{SECRET} has no signing key ({SIGNING_KEY}) yet; wait until argocd-server has started"
     for account in accounts:
-        if clash := clash_of(account.name, live, owner):
+        if clash := clash_of(account.name, live, claim):
             yield f"the user {account.name!r} clashes with one in {quoted(live.namespace)}: {clash}"
 
 
-def clash_of(user: str, live: Live, owner: str) -> str | None:
-    """Why the name `user` is not `owner`'s to write, and the remedy."""
+def clash_of(user: str, live: Live, claim: Claim) -> str | None:
+    """Why the name `user` is not the claimant's to write, and the remedy."""
     keys, marker, secret = Keys(user), live.marker(user), live.secrets.get(user)
-    if marker and marker.owner != owner:
-        theirs = quoted(marker.owner)
-        return f"its owner is {theirs}; choose another name, or if this project made it, set `owner` to {theirs}"
+    if marker and (marker.owner != claim.owner or (marker.state != claim.state and not claim.adopts)):
+        maker = "another Terraform state" if marker.owner == claim.owner else f"the owner {quoted(marker.owner)}"
+        return f"{maker} made it; choose another name, or to take it over, set `owner` to {quoted(marker.owner)}"
     found = [] if marker else [*_traces(keys, live)]
-    if secret and not secret.belongs_to(owner):
+    if secret and not secret.belongs_to(claim.owner):
         found.append(f"the Secret {keys.secret}")
     return f"this project did not make {', '.join(found)}; choose another name, or remove that" if found else None
 

@@ -1,14 +1,14 @@
 """The steps that Terraform runs for Argo CD accounts.
 
 `plan` is an `external` data source, and writes nothing. The others are provisioners, with their request in the
-environment: `check` before an account is written, `sweep` when users were dropped, `revoke` when an instance was.
+environment: `check` runs before an account is written, `revoke` before Terraform destroys accounts, and `sweep` after.
 """
 
 import json
 import os
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kubegrant.cluster.client import Cluster
@@ -16,12 +16,9 @@ from kubegrant.cluster.connection import provider_kubeconfigs
 from kubegrant.expand.argocd_accounts import RBAC_CONFIG, SETTINGS_PREFIX, Account, Settings
 from kubegrant.problems import KubegrantError
 from kubegrant.tokens.live import Live, config_map_path
-from kubegrant.tokens.planning import plan_accounts, sweep_note
+from kubegrant.tokens.planning import Claim, plan_accounts, sweep_note
 from kubegrant.tokens.revocation import revoke
-from kubegrant.tokens.state_location import state_location
 
-REQUEST = "KUBEGRANT_USERS"
-PROVIDER = "KUBEGRANT_PROVIDER"
 _REMEDY = "give the provider a `config_path`, or set `read_through_provider`"
 
 
@@ -36,7 +33,8 @@ def plan(query: Mapping[str, str], now: int) -> dict[str, str]:
     else:
         cluster = _providers_cluster(json.loads(query["provider"]), query)
         live = Live.read(cluster, query["namespace"], (account.name for account in accounts))
-    return plan_accounts(accounts, live, owner=query["owner"], state=state_location(), now=now)
+    claim = Claim(query["owner"], query["state"], adopts=query["adopts"] == "true")
+    return plan_accounts(accounts, live, claim, now)
 
 
 def check(provider: Mapping[str, Any], request: Mapping[str, str], now: int) -> None:
@@ -44,27 +42,33 @@ def check(provider: Mapping[str, Any], request: Mapping[str, str], now: int) -> 
     user = request["user"]
     if request["apply_by"] and int(request["apply_by"]) <= now:
         raise KubegrantError(f"this plan is stale: the token that it made for {user!r} has expired; plan again")
-    live = Live.read(_providers_cluster(provider, request), request["namespace"], [user])
+    live = Live.read(_providers_cluster(provider, request), request["namespace"])
     if live.fingerprint(user) != request["seen"]:
         raise KubegrantError(f"this plan is stale: the account {user!r} or its tokens changed since; plan again")
 
 
-def sweep(provider: Mapping[str, Any], request: Mapping[str, str]) -> list[str]:
+def sweep(provider: Mapping[str, Any], request: Mapping[str, str]) -> None:
+    """Revokes what the plan found dropped. By now Terraform may have removed the marker, but not every key."""
     if not request["dropped"]:
-        return []
-    owner, state = request["owner"], request["state"]
-    note = {sweep_note(owner, state): request["sweep"]}
+        return
     cluster = _providers_cluster(provider, request)
-    return revoke(cluster, request["namespace"], owner=owner, state=state, only=request["dropped"].split(), note=note)
+    namespace, owner, state = request["namespace"], request["owner"], request["state"]
+    live = Live.read(cluster, namespace)
+    ours = live.users_of(owner, state)
+    users = [user for user in request["dropped"].split() if user in ours or not live.marker(user)]
+    revoke(cluster, namespace, users, owner, {sweep_note(owner, state): request["sweep"]})
+    print(f"revoked in {namespace}: {', '.join(users)}")
 
 
-def revoke_all(provider: Mapping[str, Any], request: Mapping[str, str]) -> list[str]:
+def revoke_all_but(provider: Mapping[str, Any], request: Mapping[str, str], declared: Sequence[str]) -> None:
     """The request is from the last apply. Failing on an Argo CD that has gone since would block every destroy."""
     cluster = _connect(provider)
-    if _uid_in(cluster, request["namespace"]) != request["uid"]:
+    namespace, owner, state = request["namespace"], request["owner"], request["state"]
+    if _uid_in(cluster, namespace) != request["uid"]:
         print(f"warning: {cluster.server} does not have the Argo CD of the last apply; leaving it to Terraform")
-        return []
-    return revoke(cluster, request["namespace"], owner=request["owner"], state=request["state"])
+    elif users := [user for user in Live.read(cluster, namespace).users_of(owner, state) if user not in declared]:
+        revoke(cluster, namespace, users, owner, {})
+        print(f"revoked in {namespace}: {', '.join(users)}")
 
 
 def _connect(provider: Mapping[str, Any]) -> Cluster:
@@ -94,12 +98,16 @@ def main(step: str) -> None:
         if step == "plan":
             json.dump(plan(json.load(sys.stdin.buffer), int(time.time())), sys.stdout)
             return
-        provider, request = json.loads(os.environ.pop(PROVIDER)), json.loads(os.environ.pop(REQUEST))
+        provider, request = (
+            json.loads(os.environ.pop("KUBEGRANT_PROVIDER")),
+            json.loads(os.environ.pop("KUBEGRANT_USERS")),
+        )
         if step == "check":
             check(provider, request, int(time.time()))
-            return
-        for user in {"sweep": sweep, "revoke": revoke_all}[step](provider, request):
-            print(f"revoked {user} in {request['namespace']}")
+        elif step == "sweep":
+            sweep(provider, request)
+        else:
+            revoke_all_but(provider, request, os.environ["KUBEGRANT_DECLARED"].split())
     except KubegrantError as error:
         sys.exit(str(error))
 

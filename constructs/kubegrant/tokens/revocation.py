@@ -1,6 +1,6 @@
 """Removes accounts, whoever wrote their keys last. Terraform can remove only the keys that it still owns."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
 
 from kubegrant.cluster.client import Cluster
@@ -9,23 +9,13 @@ from kubegrant.expand.argocd_accounts import CONFIG, RBAC_CONFIG, SECRET, Keys
 from kubegrant.tokens.live import Live, config_map_path, secret_path
 
 
-def revoke(
-    cluster: Cluster,
-    namespace: str,
-    *,
-    owner: str,
-    state: str,
-    only: Collection[str] | None = None,
-    note: Mapping[str, str] | None = None,
-) -> list[str]:
-    """Removes the accounts that bear the marker of `owner` and `state`, and gives their names.
+def revoke(cluster: Cluster, namespace: str, names: Sequence[str], owner: str, note: Mapping[str, str]) -> None:
+    """Tokens go first, and the markers last, so that a run that is cut short leaves the rest to be found by the next.
 
-    Tokens go first, and the markers last, so that a run that is cut short leaves the rest to be found by the next.
     `note` is annotated on argocd-cm as the markers go.
     """
-    marked = Live.read(cluster, namespace).users_of(owner, state)
-    users = [Keys(user) for user in marked if only is None or user in only]
-    live = Live.read(cluster, namespace, (user.name for user in users))
+    users = [*map(Keys, names)]
+    live = Live.read(cluster, namespace, names)
     if present := _without(live.credentials, (key for user in users for key in user.in_secret)):
         cluster.patch(secret_path(namespace, SECRET), {"data": present})
     for user in users:
@@ -39,8 +29,7 @@ def revoke(
         cluster.patch(config_map_path(namespace, RBAC_CONFIG), {"data": present})
     if users or note:
         markers = _without(live.config, (key for user in users for key in (user.settings, user.owner)))
-        cluster.patch(config_map_path(namespace, CONFIG), {"data": markers, "metadata": {"annotations": note or {}}})
-    return [user.name for user in users]
+        cluster.patch(config_map_path(namespace, CONFIG), {"data": markers, "metadata": {"annotations": note}})
 
 
 def _without(data: Mapping[str, str], keys: Iterable[str]) -> dict[str, None]:

@@ -1,7 +1,8 @@
 """Tells Terraform states apart by where they are kept.
 
-Two projects may use one Argo CD and leave `owner` at its default. Neither may sweep away the other's accounts, yet a
-project whose state lost an account must still sweep it. So each account records a digest of its state's location.
+Two projects may use one Argo CD and leave `owner` at its default. Neither may touch the other's accounts, yet a project
+whose state was lost in a killed apply must still know its own. So each account records a digest of where its state was
+first kept. Terraform runs this as an `external` data source, and remembers the first answer, so that state may move.
 """
 
 import json
@@ -39,3 +40,7 @@ def state_location() -> str:
         location["path"] = str(Path(location.get("path", "terraform.tfstate")).resolve())
     workspace = os.environ.get("TF_WORKSPACE") or (chosen.read_text().strip() if chosen.exists() else "default")
     return digest(json.dumps(location, sort_keys=True), workspace)
+
+
+if __name__ == "__main__":
+    print(json.dumps({"location": state_location()}))

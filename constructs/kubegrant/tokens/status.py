@@ -1,12 +1,12 @@
 """How each user's token stands, set against the spec."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kubegrant.expand.argocd_accounts import Account, Keys
 from kubegrant.tokens.decision import State, current_token, state_of
 from kubegrant.tokens.live import Live
-from kubegrant.tokens.planning import clash_of
+from kubegrant.tokens.planning import Claim, clash_of
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,22 @@ class Status:
 def statuses(accounts: Sequence[Account], live: Live, owner: str | None, now: int) -> Iterator[Status]:
     """`owner` is None where the Argo CD operator makes the accounts."""
     states = {account.name: _state(account, live, owner, now) for account in accounts}
-    for user in sorted({*states, *(live.users_of(owner) if owner else ())}):
+    for user in sorted({*states, *(_made_by(owner, states, live) if owner else ())}):
         state = states.get(user, State.UNDECLARED)
         token = None if state is State.FOREIGN else current_token(user, live)
         secret, expires = (Keys(user).secret, token.entry.expiry) if token else (None, None)
         yield Status(live.namespace, user, state, secret, expires)
 
 
+def _made_by(owner: str, declared: Iterable[str], live: Live) -> list[str]:
+    """Projects may share the default owner. Where the declared accounts show which state is this one's, that counts."""
+    states = {marker.state for user in declared if (marker := live.marker(user)) and marker.owner == owner}
+    return [user for state in states or [None] for user in live.users_of(owner, state)]
+
+
 def _state(account: Account, live: Live, owner: str | None, now: int) -> State:
     user, settings = account.name, account.settings
-    if owner and clash_of(user, live, owner):
+    if owner and clash_of(user, live, Claim(owner, "", adopts=True)):
         return State.FOREIGN
     if not settings.enabled:
         return State.UNDECLARED if live.is_enabled(user) else State.DISABLED

@@ -1,0 +1,85 @@
+"""Helpers for the tests of Argo CD's local users."""
+
+import base64
+import json
+import time
+from dataclasses import dataclass
+
+from kubegrant.sandbox.argocd import argocd_objects
+from kubegrant.sandbox.processes import eventually
+from kubegrant.tokens.live import config_map_path, secret_path
+from kubegrant.tokens.signing import Token, write_entries
+
+DAY = 86400
+KEY = bytes(range(200, 232))  # not valid UTF-8
+
+
+def spec_of(namespace, users, **options):
+    """`users` maps each name to its options."""
+    listed = [{"name": name, **each} for name, each in users.items()]
+    return {"argocd": [{"name": "main", "namespace": namespace, "local_users": listed, **options}]}
+
+
+def answers(server, status, *tokens):
+    for number, token in enumerate(tokens):
+        eventually(lambda token=token: server.status(token) == status, f"{status} for token {number}", seconds=20)
+
+
+def files_of(deployment, stack):
+    """All that Terraform keeps and prints for a stack: configuration, state and a saved plan."""
+    plan = json.dumps(deployment.plan(stack))
+    return plan + "".join((deployment.folder / stack / n).read_text() for n in ("cdk.tf.json", "terraform.tfstate"))
+
+
+def encoded(value):
+    return base64.b64encode(value if isinstance(value, bytes) else value.encode()).decode()
+
+
+@dataclass
+class Install:
+    """An Argo CD's objects, as a person reads and edits them."""
+
+    sandbox: object
+    namespace: str
+
+    @classmethod
+    def without_server(cls, sandbox, namespace, key=KEY):
+        sandbox.apply(*argocd_objects(namespace))
+        install = cls(sandbox, namespace)
+        if key:
+            install.edit("argocd-secret", {"server.secretkey": key})
+        return install
+
+    def path(self, name):
+        return (config_map_path if name.endswith("-cm") else secret_path)(self.namespace, name)
+
+    def data(self, name):
+        found = self.sandbox.cluster.find(self.path(name))
+        if found is None:
+            return None
+        data = found.get("data", {})
+        return data if name.endswith("-cm") else {key: base64.b64decode(value) for key, value in data.items()}
+
+    def edit(self, name, changes):
+        if not name.endswith("-cm"):
+            changes = {key: value and encoded(value) for key, value in changes.items()}
+        self.sandbox.cluster.patch(self.path(name), {"data": changes})
+
+    def shared(self):
+        return {name: self.data(name) for name in ("argocd-cm", "argocd-rbac-cm", "argocd-secret")}
+
+    def token(self, user):
+        return self.data(f"{user}-local-user")["apiToken"].decode()
+
+    def traces(self, user):
+        """The keys and Secrets that name the user."""
+        keys = [key for data in self.shared().values() for key in data if user in key]
+        return keys + ([] if self.data(f"{user}-local-user") is None else ["its Secret"])
+
+    def age(self, user, days, lifetime=30):
+        """Puts the cluster as it would be if the user's token had been deployed `days` ago."""
+        key = self.data("argocd-secret")["server.secretkey"]
+        token = Token.mint(user, key, int(time.time()) - days * DAY, lifetime * DAY)
+        self.edit("argocd-secret", {f"accounts.{user}.tokens": write_entries([token.entry])})
+        self.edit(f"{user}-local-user", {"apiToken": token.text})
+        return token.text

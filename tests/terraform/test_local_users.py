@@ -1,0 +1,242 @@
+"""Ownership, interrupted applies and the construct, on a real API server. Tokens are judged by their signature."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from kubegrant import LocalUser, PolicyRule, SpecError
+from kubegrant.sandbox.control_plane import start_sandbox
+from kubegrant.sandbox.processes import SandboxError
+from kubegrant.tokens.signing import Token, read_entries
+from tests.argocd_support import KEY, Install, encoded, files_of, spec_of
+from tests.support import app_of, new_stack, written
+
+
+def works(install, user, text):
+    token = Token.read(text, user)
+    listed = read_entries(install.data("argocd-secret").get(f"accounts.{user}.tokens", b"").decode())
+    return token.is_signed_with(KEY) and token.entry in listed and f"accounts.{user}" in install.data("argocd-cm")
+
+
+def refused_at_plan(deployment, stack="users"):
+    with pytest.raises(SandboxError) as refusal:
+        deployment.run(stack, "plan")
+    return str(refusal.value)
+
+
+def stack_with_host(sandbox, folder):
+    """A provider with no kubeconfig, whose credential is a variable."""
+    from cdktf import App, TerraformStack, TerraformVariable
+    from cdktf_cdktf_provider_kubernetes.provider import KubernetesProvider
+
+    app = App(outdir=str(folder / "cdktf.out"))
+    stack = TerraformStack(app, "mine")
+    token = TerraformVariable(stack, "credential", type="string", sensitive=True).string_value
+    authority = (sandbox.folder / "cert.pem").read_text()
+    KubernetesProvider(stack, "kubernetes", host=sandbox.cluster.server, token=token, cluster_ca_certificate=authority)
+    return app, stack
+
+
+def credential_of(sandbox):
+    return json.loads(sandbox.kubeconfig.read_text())["users"][0]["user"]["token"]
+
+
+@pytest.mark.parametrize("engine", ["terraform", "tofu"])
+def test_an_apply_that_lost_its_state_converges(kube_sandbox, kube_deployment, deploy, engine):
+    """A killed Terraform may have saved nothing. Each user here was cut off after another write."""
+    kube_deployment.engine = engine
+    install = Install.without_server(kube_sandbox, f"killed-{engine}")
+    users = {name: {"roles": ["readonly"]} for name in ("listed", "marked", "whole", "dropped")}
+    deploy(spec_of(install.namespace, users))
+    first = {name: install.token(name) for name in users}
+    (kube_deployment.folder / "users" / "terraform.tfstate").unlink()
+    for name in ("listed", "marked"):
+        kube_sandbox.cluster.request("DELETE", install.path(f"{name}-local-user"))
+        install.edit("argocd-rbac-cm", {f"policy.kubegrant-{name}.csv": None})
+    install.edit("argocd-cm", {key: None for key in install.data("argocd-cm") if "listed" in key})
+
+    del users["dropped"]
+    deploy(spec_of(install.namespace, users))
+    assert kube_deployment.changes() == {}
+    assert all(works(install, name, install.token(name)) for name in users)
+    assert [name for name in first if works(install, name, first[name])] == ["whole"]
+    assert install.traces("dropped") == []
+
+
+def test_projects_leave_each_others_accounts_alone_and_state_may_move(kube_sandbox, kube_deployment, deploy, tmp_path):
+    install = Install.without_server(kube_sandbox, "shared")
+    deploy(spec_of("shared", {"shop": {}, "spare": {}}))
+    token = install.token("shop")
+
+    other = replace(kube_deployment, folder=tmp_path / "other")
+    other.load(app_of(spec_of("shared", {"shop": {}}), tmp_path))
+    assert "another Terraform state made it" in refused_at_plan(other)
+    other.deploy(app_of(spec_of("shared", {"cart": {}}), tmp_path))
+    other.destroy()
+    assert install.traces("cart") == []
+    assert works(install, "shop", token)
+
+    moved = replace(kube_deployment, folder=tmp_path / "moved")
+    moved.load(app_of(spec_of("shared", {"shop": {}}), tmp_path))
+    shutil.move(kube_deployment.folder / "users" / "terraform.tfstate", moved.folder / "users")
+    install.edit("argocd-cm", {"accounts.spare": "apiKey, login"})
+    moved.run("users", "apply", "-auto-approve")
+    assert install.token("shop") == token
+    assert install.traces("spare") == []
+
+    moved.load(app_of(spec_of("shared", {"shop": {}, "added": {}}), tmp_path))
+    assert {address.rpartition("_")[2] for address in moved.changes()} == {"added"}
+
+
+def test_a_removal_revokes_before_terraform_takes_the_marker_away(kube_sandbox, kube_deployment, deploy, tmp_path):
+    """So a kill at any later point leaves nothing behind. Meanwhile another instance goes, and a user is rotated."""
+    one, two = (Install.without_server(kube_sandbox, namespace) for namespace in ("one", "two"))
+    deploy({"argocd": spec_of("one", {"stays": {}, "goes": {}})["argocd"] + spec_of("two", {"goes": {}})["argocd"]})
+    for install in (one, two):
+        install.edit("argocd-cm", {"accounts.goes": "apiKey, login"})
+
+    kube_deployment.load(app_of(spec_of("one", {"stays": {"rotation": "2"}}), tmp_path))
+    printed = kube_deployment.run("users", "apply", "-auto-approve")
+    for install in (one, two):
+        destroyed = printed.index(f"kubernetes_config_map_v1_data.argocd_{install.namespace}_goes: Destroying")
+        assert printed.index(f"revoked in {install.namespace}: goes") < destroyed
+        assert install.traces("goes") == []
+    assert works(one, "stays", one.token("stays"))
+
+
+def test_what_is_not_ready_or_not_ours_is_refused_at_plan(kube_sandbox, kube_deployment, tmp_path, cli):
+    Install.without_server(kube_sandbox, "unstarted", key=None)
+    operated = Install.without_server(kube_sandbox, "operated")
+    owner = {"apiVersion": "argoproj.io/v1beta1", "kind": "ArgoCD", "name": "main", "uid": "1"}
+    kube_sandbox.cluster.patch(operated.path("argocd-cm"), {"metadata": {"ownerReferences": [owner]}})
+    taken = Install.without_server(kube_sandbox, "taken")
+    taken.edit("argocd-cm", {"accounts.bot": "apiKey"})
+    namespaces = ("absent", "unstarted", "operated", "taken")
+    spec = {"argocd": [spec_of(namespace, {"bot": {}})["argocd"][0] for namespace in namespaces]}
+
+    kube_deployment.load(app_of(spec, tmp_path))
+    said = refused_at_plan(kube_deployment)
+    assert "Argo CD is missing from 'absent'" in said
+    assert "unstarted/argocd-secret has no signing key" in said
+    assert "set `mode: operator`" in said
+    assert "did not make accounts.bot in argocd-cm" in said
+    assert "Traceback" not in said
+
+    status, _, error = cli("tokens", written(tmp_path, json.dumps(spec), "all.json"))
+    assert status == 2
+    assert "Argo CD is missing from 'absent'" in error
+    status, out, _ = cli("tokens", written(tmp_path, json.dumps(spec_of("taken", {"bot": {}})), "one.json"))
+    assert (status, out.splitlines()[1].split()) == (1, ["taken", "bot", "foreign", "-", "-"])
+
+
+def test_the_signer_refuses_another_cluster_and_the_provider_can_read_instead(kube_sandbox, kube_deployment, tmp_path):
+    from kubegrant import ArgoCdLocalUsers
+
+    def app_with(users, **options):
+        app, stack = stack_with_host(kube_sandbox, tmp_path)
+        ArgoCdLocalUsers(stack, "bots", namespace="hosted", users=users, **options)
+        return app
+
+    install = Install.without_server(kube_sandbox, "hosted")
+    install.edit("argocd-secret", {"binary": bytes(range(256))})
+    kube_deployment.variables = {"TF_VAR_credential": credential_of(kube_sandbox), "KUBE_CONFIG_PATHS": ""}
+    with start_sandbox() as elsewhere:
+        Install.without_server(elsewhere, "hosted")
+        kube_deployment.variables["KUBECONFIG"] = str(elsewhere.kubeconfig)
+        kube_deployment.load(app_with([{"name": "bot"}]))
+        assert "another cluster than the provider's" in refused_at_plan(kube_deployment, "mine")
+
+    kube_deployment.variables["KUBECONFIG"] = str(tmp_path / "none")
+    kube_deployment.load(app_with([{"name": "bot"}], read_through_provider=True))
+    printed = kube_deployment.run("mine", "apply", "-auto-approve")
+    token = install.token("bot")
+    assert works(install, "bot", token)
+    assert kube_deployment.changes() == {}
+    assert not any(secret in printed for secret in (token, encoded(KEY), credential_of(kube_sandbox)))
+    assert credential_of(kube_sandbox) not in (kube_deployment.folder / "mine" / "terraform.tfstate").read_text()
+
+    install.edit("argocd-cm", {"accounts.bot": "apiKey, login"})
+    kube_deployment.deploy(app_with([], read_through_provider=True))
+    assert install.traces("bot") == []
+
+
+def test_values_and_dependencies_that_are_known_only_at_apply(kube_sandbox, kube_deployment, tmp_path):
+    from cdktf import TerraformOutput
+
+    from kubegrant import ArgoCdLocalUsers
+    from kubegrant.terraform.blocks import terraform_data
+
+    def app_with(project, name="bot"):
+        app, stack = new_stack(tmp_path)
+        late = terraform_data(stack, "late", input=project)
+        value = late.get_string_attribute("output")
+        rule = PolicyRule(resource="applications", actions=["get"], object=f"{value}/${{x}}")
+        user = LocalUser(name=name, rotation=value, policy=[rule])
+        bots = ArgoCdLocalUsers(stack, "bots", namespace="late", users=[user], depends_on=[late])
+        ArgoCdLocalUsers(stack, "more", namespace="late", users=[{"name": "second"}])
+        TerraformOutput(stack, "where", value=f"{bots.secret_name(name)} {bots.expires(name)}")
+        return app
+
+    install = Install.without_server(kube_sandbox, "late")
+    kube_deployment.deploy(app_with("shop"))
+    token = install.token("bot")
+    assert install.data("argocd-rbac-cm")["policy.kubegrant-bot.csv"] == "p, bot, applications, get, shop/${x}, allow\n"
+    expiry = Token.read(token, "bot").entry.expiry
+    assert kube_deployment.run("mine", "output", "-raw", "where") == f"bot-local-user {expiry}"
+    assert encoded(KEY) not in files_of(kube_deployment, "mine")
+    assert kube_deployment.changes() == {}
+
+    before = install.shared()
+    with pytest.raises(SandboxError, match="A token in the policy of bot"):
+        kube_deployment.deploy(app_with("x, allow\ng, bot, role:admin\n#"))
+    assert install.shared() == before
+
+    kube_deployment.deploy(app_with("cart"))
+    assert not works(install, "bot", token)
+    assert all(works(install, name, install.token(name)) for name in ("bot", "second"))
+
+    # Removing the constructs leaves the work to the provider.
+    kube_deployment.deploy(new_stack(tmp_path)[0])
+    assert install.traces("bot") + install.traces("second") == []
+
+
+def test_operator_mode_writes_the_argocd_resource_and_takes_users_out_again(kube_sandbox, kube_deployment, deploy):
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    version = {"name": "v1beta1", "served": True, "storage": True, "schema": schema}
+    names = {"kind": "ArgoCD", "plural": "argocds"}
+    kube_sandbox.apply(
+        {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": "argocds.argoproj.io"},
+            "spec": {"group": "argoproj.io", "names": names, "scope": "Namespaced", "versions": [version]},
+        }
+    )
+    path = "/apis/argoproj.io/v1beta1/namespaces/default/argocds/main"
+    deploy(spec_of("default", {"bot": {"roles": ["readonly"]}}, mode="operator"))
+    live = kube_sandbox.cluster.get(path)["spec"]
+    assert ([user["name"] for user in live["localUsers"]], live["rbac"]) == (
+        ["bot"],
+        {"policy": "g, bot, role:readonly\n"},
+    )
+    assert kube_deployment.changes() == {}
+
+    deploy(spec_of("default", {}, mode="operator"))
+    assert kube_sandbox.cluster.get(path)["spec"] == {"localUsers": [], "rbac": {"policy": ""}}
+    kube_deployment.destroy()
+
+
+@pytest.mark.slow
+def test_the_construct_refuses_slips_at_synth(tmp_path):
+    from kubegrant import ArgoCdLocalUsers
+
+    _, stack = new_stack(tmp_path)
+    bots = ArgoCdLocalUsers(stack, "bots", namespace="argocd", users=[{"name": "bot", "enabled": False}])
+    with pytest.raises(SpecError, match="'bot' has no token"):
+        bots.secret_name("bot")
+    with pytest.raises(SpecError, match="'bot' is also declared"):
+        ArgoCdLocalUsers(stack, "again", namespace="argocd", users=[{"name": "bot"}])
+    with pytest.raises(SpecError, match="use ArgoCdClusterRoles"):
+        ArgoCdLocalUsers(stack, "roles", namespace="argocd", users=[], extensions={})

@@ -1,0 +1,256 @@
+"""Token decisions, on a model of the cluster that is written to in Terraform's order."""
+
+import json
+from dataclasses import dataclass, field, replace
+
+import jwt
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kubegrant import KubegrantError
+from kubegrant.expand.argocd_accounts import Account, Settings, secret_labels
+from kubegrant.tokens.live import Live, Marker, UserSecret
+from kubegrant.tokens.planning import Claim, plan_accounts
+from kubegrant.tokens.status import statuses
+
+US = Claim("us", "our-state", adopts=False)
+KEYS = (b"\xff" * 32, b"\x00\xfe" * 16)
+USUAL = Settings(enabled=True, api_key=True, login=False, lifetime=300, auto_renew=True, renew_before=100, rotation="")
+TOKENS = "accounts.bot.tokens"
+
+
+@dataclass
+class World:
+    declared: Settings = USUAL
+    now: int = 1_800_000_000
+    key: bytes = KEYS[0]
+    config: dict = field(default_factory=dict)
+    policies: dict = field(default_factory=dict)
+    credentials: dict = field(default_factory=dict)
+    secrets: dict = field(default_factory=dict)
+
+    def live(self):
+        parts = {name: getattr(self, name) for name in ("config", "policies", "credentials", "secrets")}
+        return Live(namespace="argocd", signing_key=self.key, **parts)
+
+    def plan(self, claim=US):
+        return plan_accounts([Account(name="bot", settings=self.declared)], self.live(), claim, self.now)
+
+    def writes(self):
+        """Pauses after each, where an apply may be killed."""
+        planned = self.plan()
+        self.credentials[TOKENS] = planned["bot.listed"]
+        yield
+        self.config |= Account(name="bot", settings=self.declared).config()
+        self.config["kubegrant.owner.bot"] = planned["bot.marker"]
+        yield
+        self.secrets.clear()
+        if "bot.token" in planned:
+            data = {"apiToken": planned["bot.token"], "rotation": self.declared.rotation}
+            self.secrets["bot"] = UserSecret(secret_labels("us"), data)
+        yield
+
+    def apply(self, **changes):
+        self.declared = replace(self.declared, **changes)
+        list(self.writes())
+        return self.token
+
+    @property
+    def token(self):
+        return self.secrets["bot"].data["apiToken"] if self.secrets else None
+
+    def accepts(self, token):
+        """Argo CD's rules, written without the code under test."""
+        try:
+            claims = jwt.decode(
+                token, self.key, ["HS256"], options={f"verify_{c}": False for c in ("exp", "nbf", "iat")}
+            )
+        except jwt.InvalidSignatureError:
+            return False
+        return (
+            "apiKey" in self.config.get("accounts.bot", "")
+            and self.config.get("accounts.bot.enabled") != "false"
+            and claims["jti"] in self.credentials.get(TOKENS, "")
+            and self.now < claims.get("exp", self.now + 1)
+        )
+
+    def state(self):
+        [status] = statuses([Account(name="bot", settings=self.declared)], self.live(), "us", self.now)
+        return status.state
+
+
+def happen(world, event, value):
+    if event == "wait":
+        world.now += value
+    elif event == "key":
+        world.key = value
+    elif event == "switch by hand" and world.config:
+        world.config["accounts.bot.enabled"] = value
+    elif event == "unlist":
+        world.credentials.pop(TOKENS, None)
+    elif event == "lose the Secret":
+        world.secrets.clear()
+    elif event == "lose argocd-cm":
+        world.config.clear()
+    elif hasattr(USUAL, event):
+        world.declared = replace(world.declared, **{event: value})
+
+
+CHANGES = [
+    *(("wait", seconds) for seconds in (1, 150, 210, 400)),
+    *(("key", key) for key in KEYS),
+    *(("switch by hand", value) for value in ("true", "false")),
+    *((event, None) for event in ("unlist", "lose the Secret", "lose argocd-cm")),
+    *((flag, value) for flag in ("enabled", "api_key", "auto_renew", "login") for value in (True, False)),
+    *(("lifetime", seconds) for seconds in (300, 600, None)),
+    *(("rotation", value) for value in ("", "b")),
+]
+# Some changes, and then how many of its three writes an apply gets through.
+ROUNDS = st.lists(st.tuples(st.lists(st.sampled_from(CHANGES), max_size=3), st.sampled_from([1, 2, 3, 3])), max_size=12)
+
+
+@settings(max_examples=300)
+@given(ROUNDS)
+def test_no_sequence_of_changes_brings_a_dead_token_back(rounds):
+    world = World()
+    handed_out, buried = {world.apply()}, set()
+    for changes, writes in rounds:
+        for change in changes:
+            happen(world, *change)
+            assert not any(map(world.accepts, buried))
+        dead = {token for token in handed_out if not world.accepts(token)}
+        for _ in zip(range(writes), world.writes(), strict=False):
+            assert not any(map(world.accepts, dead))
+        if writes == 3:
+            handed_out |= {world.token} - {None}
+            buried |= {token for token in handed_out if not world.accepts(token)}
+
+
+@settings(max_examples=300)
+@given(ROUNDS)
+def test_one_whole_apply_converges_after_anything(rounds):
+    world = World()
+    for changes, writes in rounds:
+        for change in changes:
+            happen(world, *change)
+        list(zip(range(writes), world.writes(), strict=False))
+    token = world.apply()
+    again = world.plan()
+    assert again.get("bot.token") == token
+    assert (again["bot.listed"], again["bot.marker"]) == (
+        world.credentials[TOKENS],
+        world.config["kubegrant.owner.bot"],
+    )
+    if not world.declared.has_token:
+        assert (token, world.credentials[TOKENS]) == (None, "[]")
+    elif world.declared.auto_renew:
+        assert world.accepts(token)
+        assert world.state() == "valid"
+
+
+@pytest.mark.parametrize(
+    ("change", "state", "is_replaced", "old_works"),
+    [
+        (("wait", 199), "valid", False, True),
+        (("login", True), "valid", False, True),
+        (("auto_renew", False), "valid", False, True),
+        (("renew_before", 200), "valid", False, True),
+        (("wait", 200), "due", True, True),
+        (("wait", 300), "expired", True, False),
+        (("rotation", "b"), "outdated", True, False),
+        (("lifetime", None), "outdated", True, False),
+        (("key", KEYS[1]), "key-changed", True, False),
+        (("unlist", None), "revoked", True, False),
+        (("switch by hand", "false"), "revoked", True, False),
+        (("lose the Secret", None), "missing", True, False),
+        (("enabled", False), "undeclared", True, False),
+        (("api_key", False), "undeclared", True, False),
+    ],
+)
+def test_a_token_changes_only_when_it_must(change, state, is_replaced, old_works):
+    world = World()
+    old = world.apply()
+    happen(world, *change)
+    assert world.state() == state
+    assert (world.apply() != old, world.accepts(old)) == (is_replaced, old_works)
+
+
+@pytest.mark.parametrize("change", [("wait", 1), ("key", KEYS[1]), ("unlist", None), ("switch by hand", "false")])
+def test_without_auto_renew_an_expired_token_stays_until_it_is_rotated(change):
+    world = World()
+    old = world.apply(auto_renew=False)
+    world.now += 300
+    happen(world, *change)
+    assert world.apply() == old
+    assert world.accepts(world.apply(rotation="b"))
+
+
+def test_renewals_keep_every_token_that_was_handed_out_until_it_expires():
+    world = World(replace(USUAL, renew_before=250))
+    tokens = []
+    for _ in range(7):
+        next(world.writes())  # killed, so its token reached nobody
+        tokens.append(world.apply())
+        world.now += 60
+    assert [world.accepts(token) for token in tokens] == [False] * 3 + [True] * 4
+    assert len(json.loads(world.credentials[TOKENS])) == 5
+
+
+def test_a_change_of_password_ends_the_token():
+    world = World()
+    old = world.apply()
+    world.credentials["accounts.bot.passwordMtime"] = "2027-01-15T08:00:05Z"
+    world.now += 10
+    assert world.state() == "revoked"
+    assert world.apply() != old
+
+
+@pytest.mark.parametrize("damage", ["", "null", "{", '{"id": 1}', "[1]", '[{"iat": 1}]', '[{"id": "a", "exp": "x"}]'])
+def test_a_damaged_list_or_secret_is_mended(damage):
+    world = World()
+    world.apply()
+    world.credentials[TOKENS] = damage
+    assert world.accepts(world.apply())
+    world.secrets["bot"].data["apiToken"] = damage
+    assert world.accepts(world.apply())
+
+
+@pytest.mark.parametrize(
+    ("theirs", "named"),
+    [
+        ({"config": {"accounts.bot": "apiKey"}}, "accounts.bot in argocd-cm"),
+        ({"config": {"accounts.bot.enabled": "false"}}, "accounts.bot.enabled"),
+        ({"config": {"kubegrant.owner.bot": "garbled"}}, "kubegrant.owner.bot"),
+        ({"config": {"kubegrant.owner.bot": Marker("them", "our-state", "1").to_json()}}, "the owner 'them'"),
+        ({"config": {"kubegrant.owner.bot": Marker("us", "theirs", "1").to_json()}}, "another Terraform state"),
+        ({"credentials": {TOKENS: '[{"id": "theirs", "iat": 1}]'}}, TOKENS),
+        ({"credentials": {"accounts.bot.password": "hash"}}, "accounts.bot.password"),
+        ({"policies": {"policy.kubegrant-bot.csv": ""}}, "policy.kubegrant-bot.csv"),
+        ({"secrets": {"bot": UserSecret(secret_labels("them"), {})}}, "the Secret bot-local-user"),
+    ],
+)
+def test_a_name_that_is_not_ours_is_refused(theirs, named):
+    with pytest.raises(KubegrantError, match=named):
+        World(**theirs).plan()
+
+
+def test_an_owner_that_is_named_takes_over_from_another_state_and_keeps_the_token():
+    world = World()
+    token = world.apply()
+    planned = world.plan(Claim("us", "new-state", adopts=True))
+    assert (planned["bot.token"], Marker.read(planned["bot.marker"]).state) == (token, "new-state")
+
+
+def test_only_our_own_dropped_users_are_swept_even_from_an_argocd_that_is_not_ready():
+    markers = {"ours": ("us", "our-state"), "twin": ("us", "theirs"), "other": ("them", "our-state")}
+    config = {f"kubegrant.owner.{user}": Marker(*who, "1").to_json() for user, who in markers.items()}
+    live = Live(namespace="argocd", config=config, missing=("argocd-secret",), has_operator=True)
+    assert plan_accounts([], live, US, 0)["dropped"] == "ours"
+
+
+def test_no_secret_shows_in_a_repr():
+    world = World()
+    token = world.apply()
+    assert token not in repr(world.live())
+    assert repr(world.key) not in repr(world.live())
