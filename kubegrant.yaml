@@ -71,3 +71,10 @@ argocd:
             verbs: [create, get, list, watch, update, patch, delete]
           - {api_groups: [""], resources: [events], verbs: [create, list]}
           - {api_groups: [batch], resources: [jobs, cronjobs, cronjobs/finalizers], verbs: [create, update]}
+    local_users:
+      - name: ci-bot
+        token_lifetime: 720h
+        renew_before: 168h
+        policy:
+          - {resource: applications, actions: [get, sync], object: "shop/*"}
+      - {name: dashboard, enabled: true, allowAPIKeyGeneration: true, allowLogin: false, tokenLifetime: 24h, autoRenewToken: false, roles: [readonly]}

@@ -55,3 +55,15 @@ def test_the_guard_outlives_a_removed_construct(kube_sandbox, kube_deployment, t
     assert live(kube_sandbox, "deployment", "web", "web-system") is None
     assert live(kube_sandbox, "webservice", "shop", "default")
     assert live(kube_sandbox, "namespace", "web-system")["status"]["phase"] == "Active"
+
+
+def test_an_operator_is_deleted_with_its_crd_and_namespace_in_one_deploy(kube_sandbox, kube_deployment, deploy):
+    rollouts = {"default_namespaces": ["default"], "managers": [{"name": "main", "namespace": "default"}]}
+    operator = {"name": "gone", "namespace": "gone", "image": "gone:1", "wait": False, "rollouts": rollouts}
+    operator |= {"crds": [EXAMPLES / "crds/rolloutmanagers.yaml"], "leader_election": {"lease": "gone"}}
+    deploy({"operators": [operator]})
+    crd = "rolloutmanagers.argoproj.io"
+    deploy({"namespaces": [{"name": "gone", "delete": True}], "crds": [{"name": crd, "delete": True}]})
+    deploy({"operators": []})
+    assert live(kube_sandbox, "crd", crd) is live(kube_sandbox, "namespace", "gone") is None
+    assert [kube_deployment.run(stack, "state", "list") for stack in ("operators", "instances")] == ["", ""]

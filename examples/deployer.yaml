@@ -1,0 +1,48 @@
+# The rights that `cdktf deploy` needs for kubegrant.yaml. Leave out the parts for sections that you do not use.
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: kubegrant, namespace: kube-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: kubegrant-deployer}
+rules:
+  # rbac_roles, adopted, roles, cluster_roles
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [rolebindings, clusterrolebindings]
+    verbs: [get, create, patch, delete]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, clusterroles]
+    verbs: [get, create, patch, delete, bind, escalate]
+  # namespaces
+  - {apiGroups: [""], resources: [namespaces], verbs: [get, create, patch, delete]}
+  # crds, operators
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, create, patch, delete]}
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, create, patch, delete]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [get, create, patch, delete]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch, delete]}
+  # rollouts
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+    verbs: [get, create, patch, delete]
+  - {apiGroups: [argoproj.io], resources: [rolloutmanagers], verbs: [get, create, patch, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: kubegrant-deployer}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubegrant-deployer}
+subjects: [{kind: ServiceAccount, name: kubegrant, namespace: kube-system}]
+---
+# local_users, in the namespace of each Argo CD
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: kubegrant-deployer, namespace: openshift-gitops}
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [argocd-cm, argocd-rbac-cm], verbs: [get, patch]}
+  - {apiGroups: [""], resources: [secrets], verbs: [get, list, create, patch, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: kubegrant-deployer, namespace: openshift-gitops}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: kubegrant-deployer}
+subjects: [{kind: ServiceAccount, name: kubegrant, namespace: kube-system}]

@@ -1,0 +1,83 @@
+"""kubegrant as its users get it: in a new virtual environment, outside the checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from tests.support import ROOT, says, written
+
+pytestmark = pytest.mark.slow
+
+OWN_STACK = """\
+from cdktf import App, TerraformStack
+from cdktf_cdktf_provider_kubernetes.provider import KubernetesProvider
+from kubegrant import RoleBindings
+
+app = App()
+stack = TerraformStack(app, "mine")
+KubernetesProvider(stack, "kubernetes", config_path="~/.kube/config")
+RoleBindings(stack, "teams", rbac_roles={"view": [{"group_name": "shop", "namespaces": ["shop", "cart"]}]})
+app.synth()
+"""
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a git repository, so that what is not committed yet is tested too."""
+    folder = tmp_path_factory.mktemp("repository")
+    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name, follow_symlinks=False)
+    run("git", "init", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "test", cwd=folder)
+    return folder
+
+
+def installed(requirement, folder):
+    """The `bin` of a new environment, once it has synthesized a user's own stack."""
+    venv.create(folder / "venv")
+    python = folder / "venv/bin/python"
+    locked = json.loads((ROOT / "Pipfile.lock").read_text())["default"]
+    pins = written(
+        folder, "\n".join(name + each["version"] for name, each in locked.items() if "version" in each), "pins"
+    )
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "--constraint", pins, requirement)
+    run(python, written(folder, OWN_STACK, "mine.py"), cwd=folder)
+    config = json.loads((folder / "cdktf.out/stacks/mine/cdk.tf.json").read_text())
+    assert len(config["resource"]["kubernetes_role_binding_v1"]) == 2
+    return python.parent
+
+
+def test_a_wheel_synthesizes_a_users_stack(repository, tmp_path):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
+    installed(next(tmp_path.glob("*.whl")), tmp_path)
+    assert list(tmp_path.glob("venv/lib/*/site-packages/kubegrant/py.typed"))
+
+
+def test_from_git_it_writes_a_project_that_deploys_and_destroys(repository, kube_sandbox, tmp_path):
+    commands = installed(f"git+{repository.as_uri()}", tmp_path)
+    project = tmp_path / "project"
+    run(commands / "kubegrant", "init", project)
+    assert f"git+{repository.as_uri()}@" in (project / "requirements.txt").read_text()
+    assert subprocess.run([commands / "kubegrant", "init", project], capture_output=True).returncode == 2
+
+    env = kube_sandbox.environment()
+    env["PATH"] = f"{commands}:{env['PATH']}"
+    question = {"groups": ["shop-developers"], "namespace": "team-shop"}
+    run("cdktf", "deploy", "*", "--auto-approve", cwd=project, env=env)
+    assert says(kube_sandbox, True, "list", "pods", **question)
+    run("cdktf", "destroy", "*", "--auto-approve", "--skip-synth", cwd=project, env=env)
+    assert says(kube_sandbox, False, "list", "pods", **question)
+    assert not [*project.glob("*.tfstate"), *project.glob("cdktf.out")]
