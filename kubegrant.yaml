@@ -78,3 +78,8 @@ argocd:
         policy:
           - {resource: applications, actions: [get, sync], object: "shop/*"}
       - {name: dashboard, enabled: true, allowAPIKeyGeneration: true, allowLogin: false, tokenLifetime: 24h, autoRenewToken: false, roles: [readonly]}
+
+checks:
+  - {as: "system:serviceaccount:labhub-operator:webservice-controller", verb: update, resource: webservices/status, namespace: crd-lab, expected: yes}
+  - {as: "system:serviceaccount:labhub-operator:webservice-controller", verb: get, resource: secrets, namespace: crd-lab, expected: no}
+  - {as_group: auditors, verb: get, resource: secrets, expected: no}

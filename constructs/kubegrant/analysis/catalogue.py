@@ -8,25 +8,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from kubegrant.analysis.requests import Request
-from kubegrant.problems import KubegrantError, nearest, printable, quoted
+from kubegrant.analysis.requests import BadQuestion, Request
+from kubegrant.problems import nearest, quoted
 from kubegrant.rbac.objects import Resource
 from kubegrant.rbac.rules import COMMON_VERBS, SPECIAL_VERBS, URL_VERBS, Rule
 from kubegrant.spec.fields import DNS_LABEL
 from kubegrant.text import Unknown
 
 # These are checked in the namespace where they take effect, even on a cluster-scoped resource.
-_VERBS_WITH_NAMESPACE = ("bind", "use")
-_COLLECTION_VERBS = ("list", "watch", "create", "deletecollection")
+NAMESPACED_VERBS = ("bind", "use")
+COLLECTION_VERBS = ("list", "watch", "create", "deletecollection")
 _KUBELET_PATHS = ("checkpoint", "configz", "healthz", "log", "metrics", "pods", "proxy", "spec", "stats")
-
-
-class BadQuestion(KubegrantError):
-    """`key` is the part of the question that is at fault."""
-
-    def __init__(self, key: str, message: str, remedy: str) -> None:
-        super().__init__(printable(f"{message}; {remedy}"))
-        self.key, self.message, self.remedy = key, message, remedy
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,6 +42,11 @@ _VIRTUAL = (
     ApiResource(plural="userextras", group="authentication.k8s.io", namespaced=False),
     ApiResource(plural="signers", group="certificates.k8s.io", namespaced=False),
 )
+
+
+def check_namespace(namespace: str) -> None:
+    if namespace and not DNS_LABEL.fullmatch(namespace):
+        raise BadQuestion("namespace", f"{quoted(namespace)} is not a namespace", "name one, or none for all")
 
 
 def defined_by(crd: Resource) -> ApiResource | None:
@@ -99,8 +96,7 @@ class Catalogue:
 
     def request(self, verb: str, resource: str, namespace: str = "", name: str = "") -> Request:
         """The request that the API server would authorize. Raises BadQuestion."""
-        if namespace and not DNS_LABEL.fullmatch(namespace):
-            raise BadQuestion("namespace", f"{quoted(namespace)} is not a namespace", "name one, or none for all")
+        check_namespace(namespace)
         if resource.startswith("/"):
             self._check_verb(verb, URL_VERBS)
             if name:
@@ -110,9 +106,9 @@ class Catalogue:
         found, subresource = self.resolve(resource)
         if (found.group, found.plural) == ("", "namespaces"):
             # A request for one Namespace counts as inside it.
-            namespace = name = name or ("" if verb in _COLLECTION_VERBS else namespace)
+            namespace = name = name or ("" if verb in COLLECTION_VERBS else namespace)
             namespace = "" if verb == "create" else namespace
-        elif not found.namespaced and verb not in _VERBS_WITH_NAMESPACE:
+        elif not found.namespaced and verb not in NAMESPACED_VERBS:
             namespace = ""
         return Request(
             verb=verb, group=found.group, resource=found.plural, subresource=subresource, name=name, namespace=namespace
@@ -159,9 +155,11 @@ class Catalogue:
             known.update(name for each in self for name in each.subresources)
         if str(resource) == "nodes":
             known.update(_KUBELET_PATHS)
+        if subresource in known:
+            return
         is_ruled = subresource in self._ruled_subresources.get((resource.group, resource.plural), ())
         hint = nearest(subresource, known, cutoff=0.75)
-        if subresource in known or (subresource and (resource.plural == "userextras" or (is_ruled and not hint))):
+        if subresource and (resource.plural == "userextras" or (is_ruled and not hint)):
             return
         remedy = f"did you mean {hint!r}?" if hint else f"it has {', '.join(sorted(known))}. A name is given apart"
         raise BadQuestion("resource", f"{resource} has no subresource {quoted(subresource)}", remedy)

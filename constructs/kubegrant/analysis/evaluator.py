@@ -1,12 +1,13 @@
 """Kubernetes' RBAC authorizer, with the evidence for each answer."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from kubegrant.analysis.aggregation import HeldRule
 from kubegrant.analysis.matching import NO, UNKNOWN, YES, Verdict, equals, rule_allows, unknowns_in
-from kubegrant.analysis.policy import Key, Policy, key
+from kubegrant.analysis.policy import Key, Policy, combine, key
 from kubegrant.analysis.requests import Identity, Request, user_name
 from kubegrant.expand.subjects import MASTERS
 from kubegrant.rbac.objects import Binding, Role, Subject
@@ -53,6 +54,11 @@ class Evaluator:
             else:
                 self._by_subject[subject.kind == "Group", name][binding.namespace].append((binding, subject))
 
+    @cached_property
+    def of_built_in(self) -> "Evaluator":
+        """The evaluator of a fresh cluster."""
+        return Evaluator(combine(self.policy.sources[0], ()))
+
     def decide(self, who: Identity, request: Request) -> Decision:
         found = [
             evidence
@@ -68,14 +74,19 @@ class Evaluator:
         reasons = (*(each.doubt for each in found), *self.gap_reasons())
         return Decision(UNKNOWN, tuple(found), tuple(dict.fromkeys(reasons)))
 
-    def who_can(self, request: Request) -> list[Evidence]:
-        """Every way in which anyone may do it. If the policy has gaps, there may be more."""
-        bindings = (each for each in self.policy.bindings if _reaches(each, request.namespace))
+    def who_can(self, request: Request, *, anywhere: bool = False) -> list[Evidence]:
+        """Every way in which anyone may do it, or with `anywhere` do it in some namespace. Gaps may hide more."""
+        bindings = (each for each in self.policy.bindings if anywhere or _reaches(each, request.namespace))
         return [
             evidence
             for binding, subject in _bound(bindings)
             for evidence in self._evidence(binding, subject, request, _subject_doubt(subject))
         ]
+
+    def why_there_may_be_more(self, found: Sequence[Evidence]) -> list[str]:
+        """Empty if the subjects that `who_can` is certain of are all that there are."""
+        certain = {each.subject for each in found if not each.doubt}
+        return [*dict.fromkeys(each.doubt for each in found if each.subject not in certain), *self.gap_reasons()]
 
     def gap_reasons(self) -> list[str]:
         return [f"{gap.place}: {gap.reason}" for gap in self.policy.gaps]

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
+from kubegrant.problems import KubegrantError, nearest, printable, quoted
 from kubegrant.rbac.objects import Subject
 from kubegrant.text import concat
 
@@ -11,6 +13,14 @@ ANONYMOUS = "system:anonymous"
 AUTHENTICATED = "system:authenticated"
 UNAUTHENTICATED = "system:unauthenticated"
 ALL_ACCOUNTS = "system:serviceaccounts"
+
+
+class BadQuestion(KubegrantError):
+    """`key` is the part of the question that is at fault."""
+
+    def __init__(self, key: str, message: str, remedy: str) -> None:
+        super().__init__(printable(f"{message}; {remedy}"))
+        self.key, self.message, self.remedy = key, message, remedy
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +50,18 @@ def authenticated(user: str = "", groups: Iterable[str] = ()) -> Identity:
     elif UNAUTHENTICATED not in every:
         every.append(AUTHENTICATED)
     return Identity(user, tuple(dict.fromkeys(every)))
+
+
+@lru_cache(maxsize=1024)
+def asker(user: str, groups: tuple[str, ...] = ()) -> Identity:
+    """The identity that a question names. A misspelt account would be nobody, and get a no. Raises BadQuestion."""
+    if not user and not any(groups):
+        raise BadQuestion("as", "the question has no subject", "name a user or a group")
+    start = ":".join(user.split(":")[:2]) + ":"
+    is_like_account = ":" in user and nearest(start, [ACCOUNT_PREFIX], cutoff=0.85)
+    if is_like_account and not account_of(user):
+        raise BadQuestion("as", f"{quoted(user)} is no account's name", f"write {ACCOUNT_PREFIX}NAMESPACE:NAME")
+    return authenticated(user, groups)
 
 
 def identity_of(subject: Subject) -> Identity:

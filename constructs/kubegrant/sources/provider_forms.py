@@ -44,11 +44,12 @@ _PLURALS = {
 }
 _REPEATED = (*_PLURALS, "cluster_role_selectors", "match_expressions", "env", "env_from", "image_pull_secrets", "items")
 _MAPS = ("labels", "annotations", "match_labels", "node_selector", "limits", "requests")
+_UNTYPED = ("kubernetes_manifest", "kubectl_manifest", "kubernetes_labels")
 _OPAQUE = ("helm_release", "kustomization_resource", "k8s_manifest")
 
 
 def may_hold_objects(resource_type: str) -> bool:
-    return _typed(resource_type) is not None or resource_type in ("kubernetes_manifest", "kubectl_manifest", *_OPAQUE)
+    return _typed(resource_type) is not None or resource_type in (*_UNTYPED, *_OPAQUE)
 
 
 def objects_of(resource_type: str, attributes: Mapping[str, Any], place: Place) -> Iterator[KubeObject | Gap]:
@@ -68,6 +69,9 @@ def objects_of(resource_type: str, attributes: Mapping[str, Any], place: Place) 
             if override and isinstance(document, dict) and isinstance(document.get("metadata"), dict):
                 document["metadata"]["namespace"] = override
         yield from from_manifests(str(place), ((each, place) for each in documents), "default").objects
+    elif resource_type == "kubernetes_labels":
+        if attributes.get("kind") == "ClusterRole" or isinstance(attributes.get("kind"), Unknown):
+            yield Gap(place, "the labels that it adds may have a ClusterRole gathered into another")
     elif may_hold_objects(resource_type):
         yield Gap(place, f"what a {resource_type} creates can't be seen from here")
 

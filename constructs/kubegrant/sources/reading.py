@@ -13,12 +13,12 @@ from kubegrant.expand.loading import LoadedSpec, load
 from kubegrant.expand.outputs import Release
 from kubegrant.problems import Place, Problem, SpecError
 from kubegrant.sources.built_in import built_in
+from kubegrant.sources.large_yaml import read_plain_yaml
 from kubegrant.sources.manifests import UNNAMED_NAMESPACE, Located, from_manifests
 from kubegrant.sources.plans import from_terraform_json, is_terraform_json
 from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration
 from kubegrant.spec.files import SUFFIXES, read_text
 from kubegrant.spec.json_reader import read_json
-from kubegrant.spec.tree import plain
 from kubegrant.spec.yaml_reader import read_yaml
 
 STDIN = "-"
@@ -42,29 +42,46 @@ def from_spec(spec: LoadedSpec, name: str = "") -> Source:
     )
 
 
-def read_source(given: str | os.PathLike[str], *, default_namespace: str | None = None) -> Source:
-    """A spec, cdktf.out or one of its stacks, a plan, state, or manifests: a file, a folder, or `-` for stdin."""
+def read_source(
+    given: str | os.PathLike[str], *, default_namespace: str | None = None, cluster: str | None = None
+) -> Source:
+    """A spec, cdktf.out or one of its stacks, a plan, state, or manifests: a file, a folder, or `-` for stdin.
+
+    `cluster` chooses among those of a spec.
+    """
     name, path = os.fspath(given), Path(given)
     namespace = default_namespace or UNNAMED_NAMESPACE
     if name != STDIN and path.is_dir():
         return _folder(path, namespace)
     if path.suffix.lower() == ".tfvars":
-        return from_spec(load(path))
+        return from_spec(load(path, cluster=cluster))
     name, text = ("stdin", _stdin()) if name == STDIN else (name, _text(path))
     has_format = path.suffix.lower() in SUFFIXES
     if has_format and _is_plainly_a_spec(text):
-        return from_spec(load(path))
+        return from_spec(load(path, cluster=cluster))
     documents = _documents(text, name)
     if not documents:
         raise _refusal(name, "there is nothing in it", "check the command that wrote it")
     if len(documents) == 1 and isinstance(only := documents[0], dict):
-        if is_terraform_json(only):
-            return from_terraform_json(name, only)
-        if is_configuration(only):
-            return from_configurations(name, {name: only})
-        if not only.keys() & {"kind", "apiVersion"}:
-            return from_spec(load(path if has_format else plain(only)), name)
+        if _is_spec(only):
+            return from_spec(load(path if has_format else only, cluster=cluster), name)
+        return from_data(only, name, default_namespace=default_namespace)
     return from_manifests(name, ((each, Place(name)) for each in documents), namespace)
+
+
+def from_data(document: dict[str, Any], name: str, *, default_namespace: str | None = None) -> Source:
+    """One parsed document of any kind."""
+    if is_terraform_json(document):
+        return from_terraform_json(name, document)
+    if is_configuration(document):
+        return from_configurations(name, {name: document})
+    if _is_spec(document):
+        return from_spec(load(document), name)
+    return from_manifests(name, [(document, Place(name))], default_namespace or UNNAMED_NAMESPACE)
+
+
+def _is_spec(document: dict[str, Any]) -> bool:
+    return not (document.keys() & {"kind", "apiVersion"} or is_terraform_json(document) or is_configuration(document))
 
 
 def _is_plainly_a_spec(text: str) -> bool:
@@ -111,6 +128,8 @@ def _manifests_in(folder: Path) -> Iterator[Located]:
 def _documents(text: str, name: str) -> list[Any]:
     if name.lower().endswith((".json", ".tfstate")) or re.match(r'\s*\{\s*"', text):
         return [_json(text, name)] if text.strip() else []
+    if (quickly_read := read_plain_yaml(text, name)) is not None:
+        return quickly_read
     documents, repeated = read_yaml(text, name)
     if repeated:
         raise SpecError(repeated)

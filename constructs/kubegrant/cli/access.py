@@ -1,0 +1,31 @@
+"""kubegrant access"""
+
+import json
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from kubegrant.analysis.evaluator import Evaluator
+from kubegrant.analysis.matching import UNKNOWN
+from kubegrant.analysis.matrix import matrix_of
+from kubegrant.cli.options import add_format
+from kubegrant.cli.question_options import EXIT_STATUS, add_identity, add_namespace, chosen_identity
+from kubegrant.cli.source_options import add_sources, chosen_policy
+from kubegrant.reports.answers import matrix_text
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_identity(parser)
+    add_namespace(parser)
+    add_sources(parser)
+    add_format(parser, "text", "json")
+
+
+def run(arguments: Namespace) -> int:
+    who = chosen_identity(arguments)
+    matrix = matrix_of(Evaluator(chosen_policy(arguments, also=())), who, arguments.namespace)
+    if arguments.format == "json":
+        asked = {"user": who.user, "groups": who.groups, "namespace": arguments.namespace}
+        print(json.dumps(asked | asdict(matrix), indent=2))
+    else:
+        print(*matrix_text(matrix), sep="\n")
+    return EXIT_STATUS[UNKNOWN] if matrix.reasons else 0

@@ -1,0 +1,70 @@
+"""kubegrant verify"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from kubegrant.analysis.checks import Expectation, Outcome, expectations, run_checks
+from kubegrant.analysis.evaluator import Evaluator
+from kubegrant.analysis.matching import NO, UNKNOWN, YES
+from kubegrant.analysis.policy import Policy, Source
+from kubegrant.cli.options import add_format
+from kubegrant.cli.question_options import EXIT_STATUS, add_identity, chosen_identity, note_live
+from kubegrant.cli.source_options import add_sources, chosen_policy, connected, default_spec, given_sources
+from kubegrant.problems import KubegrantError, printable
+from kubegrant.reports.outcomes import outcomes_json, outcomes_junit, outcomes_text, table_json
+from kubegrant.sources.reading import from_spec, policy_of
+from kubegrant.sources.tables import NO_CHECKS, read_checks, spec_expectations
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--checks", type=Path, metavar="FILE", help="default: the spec's, and its operators' boundaries"
+    )
+    add_identity(parser)
+    add_sources(parser)
+    add_format(parser, "text", "json", "junit")
+    parser.add_argument("--print-checks", action="store_true", help="print the checks as a file, and run none")
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.print_checks:
+        print(table_json(_table(arguments, chosen_policy(arguments, also=()))))
+        return 0
+    if arguments.live:
+        outcomes = _ask_the_cluster(arguments)
+    else:
+        policy = chosen_policy(arguments)
+        outcomes = run_checks(Evaluator(policy), _table(arguments, policy))
+    if arguments.format == "json":
+        print(outcomes_json(outcomes, live=arguments.live))
+    else:
+        print(outcomes_junit(outcomes) if arguments.format == "junit" else outcomes_text(outcomes))
+    if any(each.actual is UNKNOWN for each in outcomes):
+        return EXIT_STATUS[UNKNOWN]
+    return EXIT_STATUS[YES if all(each.passed for each in outcomes) else NO]
+
+
+def _ask_the_cluster(arguments: Namespace) -> list[Outcome]:
+    from kubegrant.sources.live import served_by  # the client is slow to import
+    from kubegrant.sources.reviews import run_checks_live
+
+    sources = given_sources(arguments)
+    if not all(source.spec for source in sources):
+        raise KubegrantError("with --live the cluster answers, so --from can only name the spec that has the checks")
+    if not sources and not arguments.checks:
+        sources = [from_spec(default_spec(arguments))]
+    cluster = connected(arguments)
+    served = Source(name=cluster.server, kind="live", api_resources=served_by(cluster))
+    outcomes = run_checks_live(cluster, _table(arguments, policy_of([*sources, served])))
+    note_live(cluster)
+    return outcomes
+
+
+def _table(arguments: Namespace, policy: Policy) -> list[Expectation]:
+    who = chosen_identity(arguments) if arguments.user or arguments.groups else None
+    if arguments.checks:
+        return expectations(read_checks(arguments.checks), policy.catalogue, who)
+    if table := spec_expectations(policy.specs, policy.catalogue, who):
+        return table
+    about = f" about {who}" if who else ""
+    raise KubegrantError(printable(f"{NO_CHECKS}; give --checks FILE, or a spec that has checks{about}"))

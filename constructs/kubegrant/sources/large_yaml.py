@@ -1,0 +1,54 @@
+"""Reads a large dump in a fraction of the time and memory that a spec's reader takes, by keeping fewer places."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from kubegrant.problems import Place
+from kubegrant.spec.tree import MAX_DEPTH, Entries, Unquoted, is_null
+
+_PLACED_DEPTH = 2  # documents, and the items of a List
+
+
+def read_plain_yaml(text: str, file: str) -> list[Any] | None:
+    """None for YAML that is broken, or uses more than kubectl writes. `read_yaml` takes that, or says what is wrong."""
+    documents: list[Any] = []
+    parents: list[tuple[Any, str | None]] = []
+    parent: Any = documents
+    key: str | None = None
+    events: Iterator[Any] = yaml.parse(text, Loader=yaml.CSafeLoader)
+    try:
+        for event in events:
+            kind = type(event)
+            value: Any
+            if kind is yaml.ScalarEvent and not event.tag:
+                value = event.value if event.style else Unquoted(event.value)
+            elif kind is yaml.MappingStartEvent and not event.tag:
+                is_placed = len(parents) <= _PLACED_DEPTH and isinstance(parent, list)
+                value = Entries(place=Place(file, event.start_mark.line + 1)) if is_placed else {}
+            elif kind is yaml.SequenceStartEvent and not event.tag:
+                value = []
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                parent, key = parents.pop()
+                continue
+            elif isinstance(event, yaml.NodeEvent):
+                return None
+            else:
+                continue
+            if type(parent) is list:
+                parent.append(value)
+            elif key is not None:
+                parent[key], key = value, None
+            elif kind is not yaml.ScalarEvent or value == "<<" or value in parent:
+                return None
+            else:
+                key = event.value
+            if kind is not yaml.ScalarEvent:
+                parents.append((parent, key))
+                parent = value
+                if len(parents) > MAX_DEPTH:
+                    return None
+    except yaml.YAMLError:
+        return None
+    return [each for each in documents if not is_null(each)]
