@@ -1,10 +1,57 @@
 """Bindings that existed before, under the names that they have."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from kubegrant.expand.outputs import Output
-from kubegrant.spec.adopted import AdoptedBinding
+from kubegrant.expand.grants import role_of
+from kubegrant.expand.outputs import Output, clashes, exactly_one
+from kubegrant.expand.subjects import ANONYMOUS, BROAD_GROUPS, MASTERS
+from kubegrant.problems import Notice, Problem, quoted
+from kubegrant.rbac.objects import Binding, Subject
+from kubegrant.spec.adopted import AdoptedBinding, AdoptedSubject
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Adopted(Binding):
+    """A binding to import if it exists. Its labels and annotations are not kubegrant's, and stay as they are."""
 
 
 def expand_adopted(entries: Sequence[AdoptedBinding]) -> Iterator[Output]:
-    yield from ()
+    bindings = []
+    for entry in entries:
+        if problems := list(_problems(entry)):
+            yield from problems
+            continue
+        subjects = tuple(map(_subject_of, entry.subjects))
+        namespace, role = entry.namespace or "", role_of(entry.role)
+        bindings.append(Adopted(name=entry.name, namespace=namespace, role=role, subjects=subjects, place=entry.at()))
+    yield from clashes(bindings)  # also of an emptied entry with one that would keep the binding
+    for binding in bindings:
+        if binding.subjects:
+            yield binding
+        else:  # the provider can't hold a binding without subjects
+            message = f"{binding} has no subject, so a deploy deletes it, if an earlier deploy adopted it"
+            yield Notice(binding.place, message, "check with `kubegrant drift`, then remove the entry")
+
+
+def is_broad(subject: Subject) -> bool:
+    group = subject.name if subject.kind == "Group" else ""
+    return group in (MASTERS, *BROAD_GROUPS) or group.startswith("system:serviceaccounts:") or subject == ANONYMOUS
+
+
+def _problems(entry: AdoptedBinding) -> Iterator[Problem]:
+    yield from exactly_one(entry, "scope", "namespace", "cluster_wide")
+    if entry.cluster_wide and role_of(entry.role).kind == "Role":
+        yield Problem(entry.at("role"), "a Role can't be granted cluster-wide", "use a ClusterRole")
+    for each in entry.subjects:
+        yield from exactly_one(each, "subject", "group_name", "user", "service_account")
+        if is_broad(subject := _subject_of(each)) and not each.allow_broad_subject:
+            message = f"{quoted(subject.name)} takes in callers whom nobody has listed"
+            yield Problem(each.at(), message, "if you mean it, add `allow_broad_subject: true`")
+
+
+def _subject_of(entry: AdoptedSubject) -> Subject:
+    if entry.service_account:
+        namespace, _, name = entry.service_account.rpartition("/")
+        return Subject("ServiceAccount", name, namespace)
+    return Subject("User", entry.user) if entry.user else Subject("Group", entry.group_name or "")

@@ -1,7 +1,74 @@
-"""Bindings that existed before kubegrant."""
+"""Bindings that existed before kubegrant. Their names are held only to what the API server itself demands."""
 
-from kubegrant.spec.base import Model
+import unicodedata
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kubegrant.problems import quoted
+from kubegrant.spec.base import Invalid, Model
+from kubegrant.spec.fields import Flag, Many, NamespaceName, check_subdomain, checked
+
+
+def _check_stored(text: str) -> None:
+    if not text:
+        raise Invalid("the name is empty", "write one")
+    if not unicodedata.is_normalized("NFC", text):
+        raise Invalid(f"Terraform would change {text!a} to its composed Unicode form (NFC)", "manage it another way")
+
+
+def _check_object_name(text: str) -> None:
+    _check_stored(text)
+    if text in (".", "..") or "/" in text or "%" in text:
+        raise Invalid(f"{quoted(text)} is not a valid name", "use no '/' or '%'")
+
+
+def _check_role(text: str) -> None:
+    kind, slash, name = text.partition("/")
+    if slash and kind not in ("Role", "ClusterRole"):
+        raise Invalid(f"{quoted(text)} is not a role", "write a ClusterRole's name, or Role/NAME")
+    _check_object_name(name if slash else text)
+
+
+def _check_service_account(text: str) -> None:
+    namespace, _, name = text.rpartition("/")
+    if not namespace:
+        raise Invalid(f"{quoted(text)} is not a ServiceAccount", "write NAMESPACE/NAME")
+    _check_stored(namespace)
+    check_subdomain(name)
+
+
+StoredName = Annotated[str, checked(_check_stored)]
+
+
+class AdoptedSubject(Model):
+    """One subject, exactly as the API server sees it: no prefix is added."""
+
+    spellings = {"group": "group_name"}
+    refused = {
+        "expires": "move the subject to `rbac_roles`, where grants can expire",
+        "kind": "write `group_name: NAME`, `user: NAME` or `service_account: NAMESPACE/NAME`",
+    }
+
+    group_name: StoredName | None = None
+    user: StoredName | None = None
+    service_account: Annotated[str, checked(_check_service_account)] | None = Field(
+        default=None, description="NAMESPACE/NAME"
+    )
+    allow_broad_subject: Flag = Field(default=False, description="Needed for system:authenticated and its kin.")
+
+    @classmethod
+    def reshape(cls, data: Any) -> Any:
+        if isinstance(data, str):
+            raise Invalid(f"expected a map, got {quoted(data)}", "put group_name:, user: or service_account: before it")
+        return data
 
 
 class AdoptedBinding(Model):
     """A binding that is imported, and keeps its name."""
+
+    name: Annotated[str, checked(_check_object_name)]
+    namespace: NamespaceName | None = Field(default=None, description="That of a RoleBinding.")
+    cluster_wide: Flag = Field(default=False, description="It is a ClusterRoleBinding.")
+    role: Annotated[str, checked(_check_role)] = Field(description="A ClusterRole's name, or Role/NAME.")
+    subjects: Many[AdoptedSubject] = Field(description="In the binding's order. With none, it is deleted.")

@@ -18,12 +18,14 @@ from cdktf import (
 )
 from constructs import Construct
 
+from kubegrant.expand.adopted import Adopted
 from kubegrant.expand.outputs import Release, Remark, Remarks, clashes
 from kubegrant.problems import Notice, Place, Problem, SpecError
 from kubegrant.rbac.objects import Binding, KubeObject, Role
 from kubegrant.spec.base import Model, from_python
 from kubegrant.terraform import keeping
 from kubegrant.terraform.addresses import address_of, under_provider
+from kubegrant.terraform.adopted import adopt
 from kubegrant.terraform.safeguards import options_for, safeguard
 from kubegrant.terraform.translation import is_typed, resource_for
 from kubegrant.text import with_tokens
@@ -106,9 +108,13 @@ class KubeConstruct(Construct):
         waits = [*self._depends_on, *after, *self._resources_of(_needs(item))]
         if keeping.is_kept(item.kind):
             waits.append(keeping.guard(self, item.kind, address))
-        options = options_for(item) | {"provider": self._provider, "depends_on": [*dict.fromkeys(waits)] or None}
-        resource = resource_for(self, f"{item.kind}-{address}", item, **options)
-        resource.override_logical_id(address)
+        options = options_for(item)
+        options |= {"provider": self._provider, "depends_on": [*dict.fromkeys(waits)] or None}
+        if isinstance(item, Adopted):
+            resource = adopt(self, f"{item.kind}-{address}", item, address, **options)
+        else:
+            resource = resource_for(self, f"{item.kind}-{address}", item, **options)
+            resource.override_logical_id(address)
         safeguard(self, item, resource, address, self._provider)
         self._made[item.identity] = Made(item, resource)
         self._resources.append(resource)

@@ -49,14 +49,18 @@ def is_typed(kind: str) -> bool:
 
 
 def resource_for(scope: Construct, id: str, item: KubeObject, **options: Any) -> TerraformResource:
-    document = item.manifest()
-    if not is_typed(item.kind):
+    return resource_from(scope, id, item.manifest(), **options)
+
+
+def resource_from(scope: Construct, id: str, document: dict[str, Any], **options: Any) -> TerraformResource:
+    kind = document["kind"]
+    if not is_typed(kind):
         field_manager = manifest.ManifestFieldManager(name=FIELD_MANAGER, force_conflicts=True)
         return manifest.Manifest(scope, id, manifest=as_templates(document), field_manager=field_manager, **options)
     del document["apiVersion"], document["kind"]
     for subject in document.get("subjects", ()):
         subject.setdefault("namespace", "")  # left out, the provider sends "default"
-    block = _Block(_MODULES[item.kind], f"{item.kind}V1")
+    block = _Block(_MODULES[kind], f"{kind}V1")
     resource: TerraformResource = block.type(scope, id, **block.arguments(document), **options)
     return resource
 

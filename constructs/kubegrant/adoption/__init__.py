@@ -1,0 +1,1 @@
+"""From the access that a cluster has to a spec that takes it over."""

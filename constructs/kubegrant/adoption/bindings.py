@@ -1,0 +1,45 @@
+"""Existing bindings as entries of `adopted`."""
+
+from collections.abc import Iterator
+
+from kubegrant.adoption.entries import Data, Skipped, refusal_of, role_key, subject_entry
+from kubegrant.analysis.ownership import KUBERNETES, RBAC_MANAGER, owner_of
+from kubegrant.analysis.policy import Policy, key_of
+from kubegrant.rbac.objects import Binding
+from kubegrant.sources.built_in import built_in
+from kubegrant.text import Unknown
+
+
+def adopted_entries(policy: Policy) -> Iterator[Data | Skipped]:
+    defaults = {key_of(each) for each in built_in().objects}
+    for binding in sorted(policy.bindings, key=lambda each: (each.namespace, each.name)):
+        if policy.is_built_in(binding):  # no source has it
+            continue
+        owner = KUBERNETES if key_of(binding) in defaults else owner_of(binding, policy.metadata_of(binding))
+        entry = _entry(binding)
+        reason = _objection(binding, owner, policy) or refusal_of({"adopted": [entry]})
+        yield Skipped(str(binding), reason) if reason else entry
+
+
+def _entry(binding: Binding) -> Data:
+    scope = {"namespace": binding.namespace} if binding.namespace else {"cluster_wide": True}
+    subjects = [subject_entry(each) for each in binding.subjects]
+    return {"name": binding.name, **scope, "role": role_key(binding.role), "subjects": subjects}
+
+
+def _objection(binding: Binding, owner: str, policy: Policy) -> str:
+    if policy.origins[key_of(binding)].kind == "spec":
+        return "the spec declares it already"
+    if owner == RBAC_MANAGER:
+        return "it belongs to rbac-manager, so only its RBACDefinition can be converted"
+    if owner:
+        return f"it belongs to {owner}"
+    if policy.metadata_of(binding).get("deletionTimestamp"):
+        return "it is being deleted"
+    if not binding.subjects:
+        return "it has no subject"
+    subjects = (text for each in binding.subjects for text in (each.name, each.namespace))
+    texts = (binding.name, binding.namespace, binding.role.name, *subjects)
+    if unknown := next((text for text in texts if isinstance(text, Unknown)), None):
+        return f"a part of it is not known: {unknown}"
+    return policy.doubt_about(binding)

@@ -1,0 +1,163 @@
+"""rbac-manager's RBACDefinitions as grants.
+
+The bindings that it made can't be adopted: they are deleted with their definition. Grants get names of their own, so
+both can stand side by side until the definition goes.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kubegrant.adoption.entries import Data, Skipped, refusal_of, role_key, subject_entry
+from kubegrant.analysis.policy import Policy
+from kubegrant.expand.rules import selector_of
+from kubegrant.problems import Notice, Place, SpecError
+from kubegrant.rbac.objects import Resource, RoleRef, Subject
+from kubegrant.spec.base import Model, from_python
+from kubegrant.spec.fields import Many, PassedThrough, Text
+from kubegrant.spec.roles import Selector
+
+_GROUP = "rbacmanager.reactiveops.io"
+DEFINITIONS = f"rbacdefinitions.{_GROUP}"
+_NAME_LABEL = "kubernetes.io/metadata.name"
+
+
+class _Subject(Model):
+    kind: Text
+    name: Text
+    namespace: Text = ""
+    api_group: Any = None
+    image_pull_secrets: Any = None
+    automount_service_account_token: Any = None
+
+
+class _RoleBinding(Model):
+    cluster_role: Text = ""
+    role: Text = ""
+    namespace: Text = ""
+    namespace_selector: PassedThrough = {}  # noqa: RUF012 (pydantic copies defaults)
+
+
+class _Binding(Model):
+    name: Text
+    subjects: Many[_Subject] = ()
+    cluster_role_bindings: Many[_RoleBinding] = ()
+    role_bindings: Many[_RoleBinding] = ()
+
+
+class _Definition(Model):
+    rbac_bindings: Many[_Binding] = ()
+    status: Any = None
+
+
+class _Unconvertible(Exception):
+    pass
+
+
+@dataclass
+class Conversion:
+    rbac_roles: dict[str, list[Data]] = field(default_factory=dict)
+    selected: dict[str, dict[str, str]] = field(default_factory=dict)  # namespace -> the labels that selectors go by
+    skipped: list[Skipped] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+
+def converted(policy: Policy) -> Conversion:
+    conversion = Conversion()
+    namespaces = {
+        each.name: {**each.labels, _NAME_LABEL: each.name} for each in policy.resources if each.kind == "Namespace"
+    }
+    definitions = (each for each in policy.resources if (each.kind, _group(each)) == ("RBACDefinition", _GROUP))
+    for definition in sorted(definitions, key=lambda each: each.name):
+        try:
+            bindings = _Definition.read(from_python(dict(definition.body), Place(), str)).rbac_bindings
+        except SpecError as error:
+            conversion.skipped.append(Skipped(str(definition), str(error.problems[0])))
+            continue
+        for binding in bindings:
+            _convert(binding, f"{definition}, {binding.name}", namespaces, conversion)
+        conversion.notices += _notices(definition, bindings)
+    # A namespace needs the labels of every selector, or a NotIn would pick it by the lack of one.
+    selectors = (grant.get("namespace_selector") for grants in conversion.rbac_roles.values() for grant in grants)
+    keys = {key for selector in selectors if selector for key in _keys_of(selector)} - {_NAME_LABEL}
+    for name in conversion.selected:
+        conversion.selected[name] = {key: value for key, value in namespaces[name].items() if key in keys}
+    return conversion
+
+
+def _convert(binding: _Binding, what: str, namespaces: Mapping[str, Mapping[str, str]], into: Conversion) -> None:
+    wanted = [(each, True) for each in binding.cluster_role_bindings] + [
+        (each, False) for each in binding.role_bindings
+    ]
+    for each, is_cluster_wide in wanted:
+        role = RoleRef("ClusterRole", each.cluster_role) if each.cluster_role else RoleRef("Role", each.role)
+        try:
+            scope, selected = ({"cluster_wide": True}, []) if is_cluster_wide else _scope(each, namespaces)
+        except (_Unconvertible, SpecError) as error:
+            into.skipped.append(Skipped(f"{what}, {role}", str(error)))
+            continue
+        declared = [{"name": name, "existing": True, "labels": namespaces[name]} for name in selected[:1]]
+        for subject in binding.subjects:
+            try:
+                grant = _subject(subject) | scope | {"reason": what}
+                _add(into.rbac_roles.setdefault(_accepted_key(role, grant, declared), []), grant)
+                into.selected |= {name: {} for name in selected}
+            except _Unconvertible as error:
+                into.skipped.append(Skipped(f"{what}, {role} for {subject.kind} {subject.name}", str(error)))
+
+
+def _scope(binding: _RoleBinding, namespaces: Mapping[str, Mapping[str, str]]) -> tuple[Data, list[str]]:
+    """As in rbac-manager, a selector wins over a namespace, and `matchLabels: {}` selects every namespace."""
+    written = binding.namespace_selector
+    if written.get("matchLabels") is None and not written.get("matchExpressions"):
+        if not binding.namespace:
+            raise _Unconvertible("it has no namespace and no selector")
+        return {"namespaces": [binding.namespace]}, []
+    selector = selector_of(Selector.read(from_python(written, Place(path="namespaceSelector"), str)))
+    selected = sorted(name for name, labels in namespaces.items() if selector.matches(labels))
+    if not selected:
+        hint = "" if namespaces else "; add --live, or a dump of the namespaces"
+        raise _Unconvertible(f"its selector matches no namespace{hint}")
+    return ({"namespace_selector": terms} if (terms := selector.manifest()) else {"namespaces": ["*"]}), selected
+
+
+def _subject(subject: _Subject) -> Data:
+    if subject.kind == "ServiceAccount":
+        return subject_entry(Subject("ServiceAccount", subject.name, subject.namespace))
+    if subject.kind not in ("User", "Group"):
+        raise _Unconvertible("a subject is a User, a Group or a ServiceAccount")
+    return subject_entry(Subject("User" if subject.kind == "User" else "Group", subject.name))
+
+
+def _accepted_key(role: RoleRef, grant: Data, namespaces: Sequence[Data]) -> str:
+    """A name that looks like a slip for a built-in role needs its kind."""
+    for key in dict.fromkeys((role_key(role), f"{role.kind}/{role.name}")):
+        if not (refusal := refusal_of({"namespaces": namespaces, "rbac_roles": {key: [grant]}})):
+            return key
+    raise _Unconvertible(refusal)
+
+
+def _add(grants: list[Data], grant: Data) -> None:
+    """Grants that differ only in their namespaces become one."""
+    for other in grants if "namespaces" in grant else ():
+        if "namespaces" in other and other | {"namespaces": grant["namespaces"]} == grant:
+            other["namespaces"] = sorted({*other["namespaces"], *grant["namespaces"]})
+            return
+    grants.append(grant)
+
+
+def _notices(definition: Resource, bindings: Sequence[_Binding]) -> Iterator[Notice]:
+    place = Place(path=str(definition))
+    yield Notice(place, "it grants the same until it is deleted, whatever the spec revokes", "delete it after a deploy")
+    subjects = (each for binding in bindings for each in binding.subjects if each.kind == "ServiceAccount")
+    if accounts := sorted({f"{each.namespace}/{each.name}" for each in subjects}):
+        message = f"deleting it deletes the ServiceAccounts that it made ({', '.join(accounts)})"
+        yield Notice(place, message, "stop rbac-manager first, and delete it with --cascade=orphan")
+
+
+def _keys_of(selector: Data) -> list[str]:
+    return [*selector.get("matchLabels", ()), *(term["key"] for term in selector.get("matchExpressions", ()))]
+
+
+def _group(resource: Resource) -> str:
+    return resource.api_version.rpartition("/")[0]

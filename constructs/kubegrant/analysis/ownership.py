@@ -1,0 +1,49 @@
+"""Who else manages an object, going by its marks. Whoever may write the object may forge them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from kubegrant.rbac.markers import MANAGED_BY, OURS
+from kubegrant.rbac.objects import KubeObject
+
+KUBERNETES = "Kubernetes"
+KUBEGRANT = OURS[MANAGED_BY]
+RBAC_MANAGER = "rbac-manager"
+BOOTSTRAPPED = "kubernetes.io/bootstrapping"  # the label of what the API server makes at its start
+
+_PLATFORM = "the cluster's installer"
+_BY_KEY = {
+    BOOTSTRAPPED: KUBERNETES,
+    "rbac-manager": RBAC_MANAGER,
+    "meta.helm.sh/release-name": "Helm",
+    "helm.sh/hook": "Helm",
+    "helm.sh/chart": "Helm",
+    "argocd.argoproj.io/tracking-id": "Argo CD",
+    "argocd.argoproj.io/instance": "Argo CD",
+    "kustomize.toolkit.fluxcd.io/name": "Flux",
+    "olm.owner": "Operator Lifecycle Manager",
+    "addonmanager.kubernetes.io/mode": _PLATFORM,
+    "eks.amazonaws.com/component": _PLATFORM,
+    "kubernetes.azure.com/managedby": _PLATFORM,
+}
+_BY_PREFIX = {"system:": KUBERNETES, "kubeadm:": _PLATFORM, "eks:": _PLATFORM}
+# These write only when somebody runs them, and are what people move from.
+_BY_HAND = ("terraform", "opentofu", "tofu", "cdktf", "kubectl", "kustomize", "manual")
+
+
+def owner_of(item: KubeObject, metadata: Mapping[str, Any]) -> str:
+    """Empty if nothing says that it has one."""
+    marks = {**item.annotations, **item.labels}
+    manager = item.labels.get(MANAGED_BY, "")
+    if manager == KUBEGRANT:
+        return KUBEGRANT
+    if owner := next((owner for key, owner in _BY_KEY.items() if key in marks), ""):
+        return owner
+    if references := metadata.get("ownerReferences"):
+        first = references[0] if isinstance(references, list) else None
+        return f"{first.get('kind')} {first.get('name')}" if isinstance(first, dict) else "another object"
+    if marks.get("heritage") in ("Helm", "Tiller"):
+        return "Helm"
+    if manager and not manager.lower().startswith(_BY_HAND):
+        return manager
+    return next((owner for prefix, owner in _BY_PREFIX.items() if item.name.startswith(prefix)), "")

@@ -1,0 +1,78 @@
+"""Imports a binding that exists, and keeps every later change to its subjects one update that succeeds.
+
+The provider updates subjects by position, and can't clear the `api_group` that a User or Group left at one, so the API
+server refuses a ServiceAccount there, and the subject that was to be revoked stays. Replacing the binding would cut
+everybody off for a moment, and the deployer for good if it is one of them. So the plan reads the live binding, and at
+such a position names the account as the User `system:serviceaccount:NAMESPACE:NAME`, which to RBAC is the same.
+"""
+
+from typing import Any
+
+from cdktf import TerraformProvider, TerraformResource, TerraformStack
+from cdktf_cdktf_provider_kubernetes.data_kubernetes_resources import DataKubernetesResources
+from constructs import Construct
+
+from kubegrant.analysis.requests import ACCOUNT_PREFIX
+from kubegrant.expand.adopted import Adopted
+from kubegrant.rbac.objects import RBAC_GROUP, Subject
+from kubegrant.terraform.addresses import address_of, under_provider
+from kubegrant.terraform.blocks import Fragment, reference
+from kubegrant.terraform.translation import resource_from
+from kubegrant.text import Unknown, expression, template
+
+_FORM = 's.kind != "ServiceAccount" ? "user or group" : s.namespace == null ? "bare account" : "account"'
+
+
+def adopt(
+    scope: Construct, id: str, binding: Adopted, address: str, *, provider: TerraformProvider | None, **options: Any
+) -> TerraformResource:
+    live = f"{_live_forms(TerraformStack.of(scope), binding, provider)}[{expression(binding.name)}]"
+    subjects = [_written(each, binding, f'try({live}[{index}], "")') for index, each in enumerate(binding.subjects)]
+    resource = resource_from(scope, id, binding.manifest() | {"subjects": subjects}, provider=provider, **options)
+    resource.override_logical_id(address)
+    resource.add_override("lifecycle.ignore_changes", _not_ours(binding))
+    block = {
+        # Importing what is not there would fail the plan. Without the import, it is created.
+        "for_each": f'${{toset(can({live}) ? ["live"] : [])}}',
+        "to": reference(resource),
+        "id": template(f"{binding.namespace}/{binding.name}" if binding.namespace else binding.name),
+    }
+    Fragment(scope, f"import-{id}", {"import": [block]})
+    return resource
+
+
+def _written(subject: Subject, binding: Adopted, form: str) -> dict[str, str]:
+    """`form` is the expression for what the live binding has at this position. sources/adopted.py reads these back."""
+    written = subject.manifest()
+    if subject.kind == "ServiceAccount":
+        is_taken, prefix = f'{form} == "user or group"', expression(f"{ACCOUNT_PREFIX}{subject.namespace}:")
+        written["kind"] = Unknown(f'${{{is_taken} ? "User" : "ServiceAccount"}}')
+        written["name"] = Unknown(f'${{{is_taken} ? {prefix} : ""}}{subject.name}')
+        if subject.namespace == binding.namespace:  # a RoleBinding may leave its own namespace out
+            written["namespace"] = Unknown(f'${{{form} == "bare account" ? "" : "{subject.namespace}"}}')
+    return written
+
+
+def _not_ours(binding: Adopted) -> list[str]:
+    """The namespace of a User or Group means nothing, but the provider's default has put one on many."""
+    positions = (index for index, each in enumerate(binding.subjects) if each.kind != "ServiceAccount")
+    metadata = (f"metadata[0].{key}" for key in ("annotations", "generate_name", "labels"))
+    return [*metadata, *(f"subject[{index}].namespace" for index in positions)]
+
+
+def _live_forms(stack: TerraformStack, binding: Adopted, provider: TerraformProvider | None) -> str:
+    """The expression for: name -> the form of each subject, of the live bindings in the same namespace."""
+    address = under_provider(provider.alias if provider else None, address_of("adopted", binding.namespace))
+    if not stack.node.try_find_child(f"live-{address}"):
+        DataKubernetesResources(
+            stack,
+            f"live-{address}",
+            api_version=f"{RBAC_GROUP}/v1",
+            kind=binding.kind,
+            namespace=binding.namespace or None,
+            provider=provider,
+        ).override_logical_id(address)
+        objects = f"data.kubernetes_resources.{address}.objects"
+        forms = f"${{{{for b in {objects} : b.metadata.name => try([for s in b.subjects : {_FORM}], [])}}}}"
+        Fragment(stack, f"forms-{address}", {"locals": {address: forms}})
+    return f"local.{address}"

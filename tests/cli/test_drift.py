@@ -1,0 +1,183 @@
+"""`kubegrant drift` on a real control plane. Each test leaves the cluster as the spec declares it."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+
+from kubegrant.cluster.client import Cluster, path_of
+from kubegrant.sandbox.processes import eventually
+from tests.adoption_support import RBAC, account, binding, collection, group, user
+from tests.support import loaded, says, written
+
+READ_PODS = {"apiGroups": [""], "resources": ["pods"], "verbs": ["get", "list"]}
+READ_SECRETS = {"apiGroups": [""], "resources": ["secrets"], "verbs": ["get"]}
+SPEC = {
+    "namespaces": [{"name": "shop"}],
+    "cluster_roles": [{"name": "reader", "rules": [READ_PODS]}],
+    "rbac_roles": {"view": [{"group_name": "devs", "namespaces": ["shop"]}]},
+    "adopted": [
+        {"name": "old", "namespace": "shop", "role": "reader", "subjects": [{"user": "a"}, {"service_account": "ci/b"}]}
+    ],
+}
+DEFAULT = {"kubernetes.io/bootstrapping": "rbac-defaults"}
+
+
+def role(name, *rules, **labels):
+    metadata = {"name": name, "labels": labels}
+    return {"apiVersion": f"{RBAC}/v1", "kind": "ClusterRole", "metadata": metadata, "rules": list(rules)}
+
+
+def role_path(name):
+    return path_of(f"{RBAC}/v1", "clusterroles", name=name)
+
+
+@pytest.fixture(scope="module")
+def sandbox(kube_sandbox):
+    kube_sandbox.apply(*(each.manifest() for each in loaded(SPEC).blueprint.objects()))
+    return kube_sandbox
+
+
+@pytest.fixture
+def drift(sandbox, cli, tmp_path, monkeypatch):
+    """The findings as (state, name, subjects or permissions). `drift.result` is all of the last report."""
+
+    def run(*options, spec=SPEC):
+        monkeypatch.setenv("KUBEGRANT_CONFIG", str(written(tmp_path, json.dumps(spec), "spec.json")))
+        status, text, _ = cli("drift", "--format=json", *options)
+        run.result = json.loads(text)
+        assert status == (1 if run.result["drift"] else 0)
+        return [
+            (each["state"], each["name"], [subject["name"] for subject in each["subjects"]] or each["permissions"])
+            for each in run.result["drift"]
+        ]
+
+    return run
+
+
+@contextmanager
+def added(sandbox, *manifests):
+    sandbox.apply(*manifests)
+    try:
+        yield
+    finally:
+        sandbox.kubectl("delete", "--filename=-", stdin="\n".join(map(json.dumps, manifests)))
+
+
+@contextmanager
+def changed(sandbox, path, **fields):
+    before = sandbox.cluster.get(path)
+    sandbox.cluster.patch(path, fields)
+    try:
+        yield
+    finally:
+        sandbox.cluster.patch(path, {key: before[key] for key in fields})
+
+
+def test_kubernetes_own_defaults_are_no_drift(drift, cli):
+    assert drift() == []
+    assert cli("drift") == (0, "no drift\n", "")
+
+
+def test_a_binding_made_by_hand_shows_whatever_it_is_called_or_grants(sandbox, drift, cli):
+    with added(
+        sandbox,
+        binding("again", "shop", "view", group("devs")),  # it would outlive the revocation of the declared one
+        binding("ours", "shop", "edit", user("x\x1b[2J"), labels={"app.kubernetes.io/managed-by": "kubegrant"}),
+        binding("system:controller:fake", "", "admin", account("fake", "kube-system"), labels=DEFAULT),
+    ):
+        assert {name for state, name, _ in drift() if state == "undeclared"} == {
+            "again",
+            "ours",
+            "system:controller:fake",
+        }
+        text = cli("drift")[1]
+        assert "undeclared  RoleBinding shop/again grants ClusterRole view to Group devs\n" in text
+        assert "\x1b" not in text
+        assert [name for _, name, _ in drift("--ignore-owned")] == ["again", "ours"]
+        assert [name for _, name, _ in drift("--ignore=*", "--ignore=shop/ag*")] == ["ours"]
+        assert len(drift.result["left_out"]) == 2
+
+
+def test_subjects_are_compared_by_whom_they_take_in(sandbox, drift):
+    with changed(sandbox, collection("shop", "old"), subjects=[user("system:serviceaccount:ci:b"), user("a")]):
+        assert drift() == []
+    with changed(sandbox, collection("shop", "old"), subjects=[group("a"), account("b", "ci"), account("b")]):
+        assert drift("--ignore=*/*", "--ignore-owned") == [("undeclared", "old", ["a", "b"]), ("missing", "old", ["a"])]
+
+
+def test_a_declared_name_with_another_role_is_not_declared(drift):
+    spec = SPEC | {"adopted": [SPEC["adopted"][0] | {"role": "view"}]}
+    assert drift(spec=spec) == [("undeclared", "old", ["b", "a"]), ("missing", "old", ["b", "a"])]
+
+
+def test_an_expired_grant_is_undeclared(drift):
+    spec = SPEC | {"rbac_roles": {"view": [SPEC["rbac_roles"]["view"][0] | {"expires": "2020-01-01"}]}}
+    assert [(state, who) for state, _, who in drift(spec=spec)] == [("undeclared", ["devs"])]
+
+
+def test_rules_are_compared_by_what_they_allow(sandbox, drift):
+    with changed(sandbox, role_path("reader"), rules=[READ_PODS | {"verbs": [verb]} for verb in ("list", "get")]):
+        assert drift() == []
+    with changed(sandbox, role_path("reader"), rules=[READ_PODS | {"verbs": ["get"]}, READ_SECRETS]):
+        assert drift() == [("undeclared", "reader", ["get on secrets"]), ("missing", "reader", ["list on pods"])]
+    with changed(sandbox, role_path("reader"), rules=[READ_PODS | {"resources": ["*"]}]):
+        assert drift() == [("undeclared", "reader", ["get, list on *"])]
+
+
+def test_a_changed_default_shows(sandbox, drift):
+    with (
+        changed(sandbox, collection("", "cluster-admin"), subjects=[group("system:masters"), user("eve")]),
+        changed(sandbox, role_path("system:basic-user"), rules=[READ_SECRETS]),
+    ):
+        expected = [("undeclared", "system:basic-user", ["get on secrets"]), ("undeclared", "cluster-admin", ["eve"])]
+        assert drift("--ignore-owned") == expected
+
+
+def test_a_role_that_slips_into_view_shows(sandbox, drift):
+    with added(sandbox, role("peek", READ_SECRETS, **{f"{RBAC}/aggregate-to-view": "true"})):
+        assert says(sandbox, True, "get", "secrets", groups=["devs"], namespace="shop")
+        assert drift() == [("undeclared", "peek", ["get on secrets"])]
+        assert drift.result["drift"][0]["message"].endswith("(gathered into view)")
+    eventually(lambda: not drift())
+
+
+def test_what_is_missing_is_named_before_an_apply_fails(drift):
+    grants = {"ghost": [{"user": "u", "namespaces": ["gone", "default"]}], **SPEC["rbac_roles"]}
+    spec = SPEC | {"rbac_roles": grants, "roles": [{"name": "own", "namespace": "shop", "rules": [READ_PODS]}]}
+    drift(spec=spec)
+    found = {(each["state"], each["kind"], each["namespace"] or each["name"]): each for each in drift.result["drift"]}
+    kinds = [("ClusterRole", "ghost"), ("Namespace", "gone"), ("Role", "shop")]
+    assert [*found] == [("missing", *each) for each in (*kinds, ("RoleBinding", "default"), ("RoleBinding", "gone"))]
+    assert "an apply would fail" in found["missing", "Namespace", "gone"]["message"]
+
+
+def test_it_says_which_rules_it_could_not_compare(sandbox, drift):
+    assert drift(spec=SPEC | {"cluster_roles": []}) == []
+    assert "the rules of ClusterRole reader are not compared" in drift.result["warnings"][0]
+
+
+def test_on_another_version_only_the_control_planes_own_rights_may_differ(sandbox, drift, monkeypatch):
+    get = Cluster.get
+    version = {"major": "1", "minor": "31+"}
+    monkeypatch.setattr(Cluster, "get", lambda self, path: version if path == "/version" else get(self, path))
+    new = "system:controller:new"
+    with (
+        added(sandbox, binding(new, "", new, account("new", "kube-system"), labels=DEFAULT)),
+        changed(sandbox, role_path("system:controller:ttl-controller"), rules=[READ_SECRETS]),
+        changed(sandbox, role_path("system:basic-user"), rules=[READ_SECRETS]),
+        changed(
+            sandbox, collection("", "cluster-admin"), subjects=[group("system:masters"), account("x", "kube-system")]
+        ),
+    ):
+        assert [name for _, name, _ in drift()] == ["system:basic-user", "cluster-admin"]
+        assert len(drift.result["left_out"]) == 2
+
+
+def test_a_caller_who_may_not_list_gets_no_answer(sandbox, drift, cli, monkeypatch):
+    drift()
+    token = sandbox.kubectl("create", "token", "default", "--namespace=shop").strip()
+    monkeypatch.setenv("KUBECONFIG", str(sandbox.kubeconfig_with(token)))
+    status, text, said = cli("drift")
+    assert (status, text) == (2, "")
+    assert "takes `list` on roles" in said
