@@ -70,6 +70,8 @@ def _unlisted(document: Any, place: Place) -> Iterator[Located]:
         for index, item in enumerate(document):
             yield from _unlisted(item, below(place, index))
     elif isinstance(kind, str) and kind.endswith("List") and (kind == "List" or "items" in document):
+        if isinstance(document.get("metadata"), dict) and document["metadata"].get("continue"):
+            raise SpecError([Problem(place, "this is one page of a longer list", "dump it with `kubectl get`")])
         items = [] if is_null(document.get("items")) else document["items"]
         # The API server leaves the kind out of the items of a typed list.
         typed = {"apiVersion": document.get("apiVersion"), "kind": kind.removesuffix("List")}

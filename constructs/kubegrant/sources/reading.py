@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -126,8 +127,10 @@ def _manifests_in(folder: Path) -> Iterator[Located]:
 
 
 def _documents(text: str, name: str) -> list[Any]:
-    if name.lower().endswith((".json", ".tfstate")) or re.match(r'\s*\{\s*"', text):
+    if name.lower().endswith((".json", ".tfstate")):
         return [_json(text, name)] if text.strip() else []
+    with suppress(ValueError, RecursionError):  # JSON is YAML too, but is read much faster as JSON
+        return [json.loads(text)]
     if (quickly_read := read_plain_yaml(text, name)) is not None:
         return quickly_read
     documents, repeated = read_yaml(text, name)

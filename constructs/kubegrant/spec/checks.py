@@ -1,17 +1,23 @@
 """Expected answers."""
 
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
+from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, WithJsonSchema
 
-from kubegrant.problems import quoted
+from kubegrant.problems import Place, quoted
 from kubegrant.spec.base import Invalid, Model
-from kubegrant.spec.fields import ExactName, Many, Text, checked, matching, read_text
+from kubegrant.spec.fields import ExactName, Many, Text, check_exact, checked, matching, read_text
+from kubegrant.spec.tree import Entries
 
 Expected = Literal["yes", "no", "never"]
 
 _EXPECTED = {"yes": "yes", "true": "yes", "no": "no", "false": "no", "never": "never"}
 _check_account = matching(r"[a-z0-9-]+/[a-z0-9.-]+", "service account", "write NAMESPACE/NAME")
+
+# A table may have thousands of rows, which repeat a few words.
+_Word = Annotated[str, checked(lru_cache(maxsize=4096)(check_exact))]
+_NO_SOURCE = Entries(place=Place())
 
 
 def _read_expected(value: object) -> str:
@@ -37,14 +43,16 @@ class Exempt(Model):
 class Check(Model):
     """A question, and the answer that it must have."""
 
-    user: ExactName | None = Field(default=None, alias="as", description="A user name, as the API server sees it.")
+    _source: Entries = PrivateAttr(default_factory=lambda: _NO_SOURCE)  # a plain default is deep-copied for each row
+
+    user: _Word | None = Field(default=None, alias="as", description="A user name, as the API server sees it.")
     groups: Annotated[
-        Many[ExactName],
+        Many[_Word],
         BeforeValidator(_listed),
         WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
     ] = Field(default=(), alias="as_group", description="A group, or a list of them.")
-    verb: ExactName
-    resource: ExactName = Field(description="resource[.group][/subresource], or a URL path.")
+    verb: _Word
+    resource: _Word = Field(description="resource[.group][/subresource], or a URL path.")
     namespace: Text = Field(default="", description="Omitted: across all namespaces; with `never`, in any of them.")
     name: Text = ""
     expected: Annotated[

@@ -1,0 +1,79 @@
+import pytest
+
+from kubegrant import KubegrantError
+from kubegrant.sources.reading import from_data, policy_of
+from tests.proof_support import listed, role, rule
+
+
+def crd(plural, group, kind, **names):
+    spec = {"group": group, "scope": "Namespaced", "names": {"plural": plural, "kind": kind, **names}}
+    head = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
+    return head | {"metadata": {"name": f"{plural}.{group}"}, "spec": spec}
+
+
+OBJECTS = listed(
+    crd("widgets", "a.io", "Widget", shortNames=["wd"]),
+    crd("widgets", "b.io", "Widget"),
+    role("r", rule("gadgets", "frobnicate", "c.io"), rule("secretz", "gett")),
+)
+CATALOGUE = policy_of([from_data(OBJECTS, "test")]).catalogue
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("po", "pods"),
+        ("Deployment", "deployments.apps"),
+        ("deploy.v1.apps/scale", "deployments.apps/scale"),
+        ("events", "events"),
+        ("events.events.k8s.io", "events.events.k8s.io"),
+        ("pods/status", "pods/status"),
+        ("nodes/metrics", "nodes/metrics"),
+        ("wd/status", "widgets.a.io/status"),
+        ("gadgets", "gadgets.c.io"),
+        ("*", "*.*"),
+    ],
+)
+def test_resources_resolve(typed, meant):
+    request = CATALOGUE.request("get", typed)
+    assert (request.target, request.name) == (meant, "")
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        (("get", "secretz"), "did you mean 'secrets'"),
+        (("gett", "secrets"), "did you mean 'get'"),
+        (("GET", "secrets"), "did you mean 'get'"),
+        (("post", "secrets"), "not a verb for a resource"),
+        (("list", "/healthz"), "not a verb for a URL"),
+        (("get", "widgets"), "widgets.a.io or widgets.b.io"),
+        (("get", "pods/logs"), "did you mean 'log'"),
+        (("get", "secrets/my-token"), "no subresource"),
+        (("get", "pods/"), "no subresource"),
+        (("get", "deployments.app"), "deployments.apps"),
+        (("get", "pods", "team-*"), "not a namespace"),
+    ],
+)
+def test_a_slip_is_an_error_and_never_a_no(question, message):
+    with pytest.raises(KubegrantError, match=message):
+        CATALOGUE.request(*question)
+
+
+def test_a_rule_vouches_for_a_custom_verb():
+    assert CATALOGUE.request("frobnicate", "gadgets").verb == "frobnicate"
+
+
+@pytest.mark.parametrize(
+    ("question", "namespace"),
+    [
+        (("get", "nodes", "shop"), ""),
+        (("bind", "clusterroles", "shop"), "shop"),
+        (("delete", "namespaces", "", "shop"), "shop"),
+        (("delete", "namespaces", "shop"), "shop"),
+        (("list", "namespaces", "shop"), ""),
+        (("create", "namespaces", "shop", "shop"), ""),
+    ],
+)
+def test_a_request_has_the_namespace_that_the_server_gives_it(question, namespace):
+    assert CATALOGUE.request(*question).namespace == namespace

@@ -1,0 +1,24 @@
+import json
+
+from tests.proof_support import binding, listed, role, rule, saved
+
+
+def test_the_matrix_shows_one_scope(cli, tmp_path):
+    rules = rule("pods", "list"), rule(resourceNames=["tls"]), rule("nodes"), rule("serviceaccounts", "impersonate")
+    source = saved(tmp_path, listed(role("r", *rules), binding("r", namespace="shop")))
+    rows = json.loads(cli("access", "--as=ann", "-n", "shop", "--from", source, "--format=json")[1])["rows"]
+    assert {target: cells for target, cells in rows.items() if not target.startswith(("/", "self"))} == {
+        "pods": {"list": "yes"},
+        "secrets": {"get": "named"},
+        "serviceaccounts": {"impersonate": "yes"},
+    }
+    status, out, _ = cli("access", "--as=ann", "--from", source)
+    assert status == 0
+    assert "pods" not in out
+    assert "further bindings in shop" in out
+
+
+def test_unknown_cells_are_no_answer(cli, tmp_path):
+    status, out, _ = cli("access", "--as=ann", "--from", saved(tmp_path, binding("gone")))
+    assert status == 2
+    assert "unknown because ClusterRoleBinding gone-ann" in out

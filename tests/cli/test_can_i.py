@@ -1,0 +1,29 @@
+import json
+
+from tests.proof_support import TO_VIEW, binding, listed, role, rule, saved
+
+
+def test_a_yes_has_its_binding_aggregation_path_and_rule(cli, tmp_path):
+    source = saved(tmp_path, listed(role("extra", rule("nodes"), labels=TO_VIEW), binding("edit")))
+    status, out, _ = cli("can-i", "get", "no", "--as=ann", "--from", source)
+    assert (status, out.splitlines()[0]) == (0, "yes")
+    assert 'rule: apiGroups=[""] resources=[nodes] verbs=[get]' in out
+    (evidence,) = json.loads(cli("can-i", "get", "no", "--as=ann", "--from", source, "--format=json")[1])["evidence"]
+    assert (evidence["binding"]["name"], evidence["role"]["name"]) == ("edit-ann", "edit")
+    assert [each["name"] for each in evidence["aggregation"]] == ["view", "extra"]
+
+
+def test_no_and_unknown_have_their_own_status(cli, tmp_path):
+    source = saved(tmp_path, listed(binding("gone")))
+    assert cli("can-i", "get", "pods", "--as=bob", "--from", source)[:2] == (1, "no\n")
+    status, out, _ = cli("can-i", "get", "pods", "--as=ann", "--from", source)
+    assert (status, out.splitlines()[0]) == (2, "unknown")
+    assert "ClusterRole gone, which no source holds" in out
+    assert cli("can-i", "get", "pods", "--from", source)[0] == 2
+    assert "add --live" in cli("can-i", "get", "pods", "--as=ann", "--context=prod")[2]
+
+
+def test_a_name_cannot_forge_a_line(cli, tmp_path):
+    source = saved(tmp_path, listed(binding("view", "ann\nyes\x1b[2J")))
+    for command in (("can-i", "get", "pods", "--as=ann\nyes\x1b[2J"), ("who-can", "get", "pods")):
+        assert "User ann\\nyes\\x1b[2J" in cli(*command, "--from", source)[1]

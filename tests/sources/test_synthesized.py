@@ -1,0 +1,104 @@
+import pytest
+
+from kubegrant import SpecError
+from kubegrant.proof import Proof
+from tests.proof_support import TO_VIEW, answer, saved
+
+ANN = {"kind": "User", "name": "ann"}
+LATE = "${random_pet.x.id}"
+
+
+def stack(resources=None, *, top=None, **changes):
+    """Gives ann `edit` in shop."""
+    bound = {"metadata": {"name": "b", "namespace": "shop"}, "role_ref": ref("edit"), "subject": [ANN]} | changes
+    return {"resource": {"kubernetes_role_binding": {"b": bound}, **(resources or {})}, **(top or {})}
+
+
+def ref(name):
+    return {"kind": "ClusterRole", "name": name}
+
+
+def user(name):
+    return [{"kind": "User", "name": name}]
+
+
+def dynamic(for_each):
+    return {"subject": {"for_each": for_each, "content": user("${subject.value}")}}
+
+
+def cluster_role(labels=None, **rule):
+    rules = [{"api_groups": [""], "resources": ["secrets"], "verbs": ["get"]} | rule]
+    return {"kubernetes_cluster_role_v1": {"r": {"metadata": {"name": "r", "labels": labels}, "rule": rules}}}
+
+
+NAME_OF_R = "${kubernetes_cluster_role_v1.r.metadata[0].name}"
+CASES = {
+    "literal": (stack(), "yes"),
+    "another user": (stack(subject=user("bob")), "no"),
+    "late subject": (stack(subject=user(LATE)), "unknown"),
+    "late subject of a role that can't": (stack(subject=user(LATE), role_ref=ref("view")), "no"),
+    "late subject with another prefix": (stack(subject=user(f"oidc:{LATE}")), "no"),
+    "late kind": (stack(subject=[{"kind": LATE, "name": "ann"}]), "unknown"),
+    "late subjects": (stack(subject=LATE), "unknown"),
+    "late role": (stack(role_ref=ref(LATE)), "unknown"),
+    "missing role": (stack(role_ref=ref("other")), "unknown"),
+    "late namespace": (stack(metadata={"name": "b", "namespace": LATE}), "unknown"),
+    "late metadata": (stack(metadata=LATE), "unknown"),
+    "reference": (stack(cluster_role(), role_ref=ref(NAME_OF_R)), "yes"),
+    "late verbs": (stack(cluster_role(verbs=LATE), role_ref=ref("r")), "unknown"),
+    "late names": (stack(cluster_role(resource_names=LATE), role_ref=ref("r")), "unknown"),
+    "gathered": (stack(cluster_role(TO_VIEW), role_ref=ref("view")), "yes"),
+    "late label": (stack(cluster_role(dict.fromkeys(TO_VIEW, LATE)), role_ref=ref("view")), "unknown"),
+    "late labels": (stack(cluster_role(LATE), role_ref=ref("view")), "unknown"),
+    "local": (stack(subject=user("a${local.n}"), top={"locals": {"n": "${local.m}n", "m": "n"}}), "yes"),
+    "circular local": (stack(subject=user("${local.n}"), top={"locals": {"n": "${local.n}${local.n}"}}), "unknown"),
+    "default": (stack(subject=user("${var.who}"), top={"variable": {"who": {"default": "ann"}}}), "yes"),
+    "no default": (stack(subject=user("${var.who}"), top={"variable": {"who": {}}}), "unknown"),
+    "count of none": (stack(count=0), "no"),
+    "late count": (stack(count=LATE), "unknown"),
+    "for_each": (stack(for_each='${toset(["ann"])}', subject=user("${each.key}")), "yes"),
+    "late for_each": (stack(for_each=LATE, subject=user("${each.key}")), "unknown"),
+    "dynamic": (stack(subject=None, dynamic=dynamic(["bob", "ann"])), "yes"),
+    "late dynamic": (stack(subject=None, dynamic=dynamic(LATE)), "unknown"),
+    "module": (stack(subject=user("bob"), top={"module": {"m": {"source": "./m"}}}), "unknown"),
+    "chart": (stack({"helm_release": {"h": {"chart": "c"}}}, subject=user("bob")), "unknown"),
+    "late manifest": (stack({"kubernetes_manifest": {"m": {"manifest": LATE}}}, subject=user("bob")), "unknown"),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_what_is_not_known_is_never_a_no(case):
+    config, expected = CASES[case]
+    assert answer(config, namespace="shop") == expected
+
+
+def test_an_expression_is_not_a_name_but_escaped_text_is():
+    assert answer(stack(subject=user(LATE)), namespace="shop", user=LATE) == "unknown"
+    assert answer(stack(subject=user(f"${LATE}")), namespace="shop", user=LATE) == "yes"
+
+
+def test_the_provider_puts_an_account_without_a_namespace_in_default():
+    holders = Proof(stack(subject=[{"kind": "ServiceAccount", "name": "ci"}])).who_can(
+        "get", "secrets", namespace="shop"
+    )
+    assert "ServiceAccount default/ci" in holders
+    assert "ServiceAccount shop/ci" not in holders
+
+
+def write_stacks(folder, listed, **stacks):
+    for name, config in stacks.items():
+        (folder / "stacks" / name).mkdir(parents=True)
+        saved(folder / "stacks" / name, config, "cdk.tf.json")
+    entries = {name: {"synthesizedStackPath": f"stacks/{name}/cdk.tf.json"} for name in listed}
+    saved(folder, {"stacks": entries}, "manifest.json")
+
+
+def test_a_stack_that_the_app_no_longer_has_is_left_out(tmp_path):
+    write_stacks(tmp_path, ["new"], old=stack(), new=stack(subject=user("bob")))
+    assert [answer(tmp_path, namespace="shop", user=each) for each in ("ann", "bob")] == ["no", "yes"]
+
+
+def test_stacks_that_disagree_are_refused(tmp_path):
+    write_stacks(tmp_path, ["one", "two"], one=stack(), two=stack(subject=user("bob")))
+    with pytest.raises(SpecError, match="declared differently"):
+        Proof(tmp_path)
