@@ -93,3 +93,12 @@ def test_a_file_over_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "MAX_BYTES", 10)
     with pytest.raises(SpecError, match="over the limit"):
         read_source(saved(tmp_path, listed(*GRANT)))
+
+
+def test_a_folder_says_what_it_leaves_out_and_refuses_what_needs_building(tmp_path):
+    saved(tmp_path, listed(*GRANT))
+    written(tmp_path, "rbac_roles: {}")
+    assert [each.place.file for each in read_source(tmp_path).notices] == [str(tmp_path / "kubegrant.yaml")]
+    written(tmp_path, "namespace: shop", "kustomization.yaml")
+    with pytest.raises(SpecError, match="kustomize build"):
+        read_source(tmp_path)

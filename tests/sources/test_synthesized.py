@@ -2,6 +2,7 @@ import pytest
 
 from kubegrant import SpecError
 from kubegrant.proof import Proof
+from kubegrant.sources.reading import read_source
 from tests.proof_support import TO_VIEW, answer, saved
 
 ANN = {"kind": "User", "name": "ann"}
@@ -102,3 +103,12 @@ def test_stacks_that_disagree_are_refused(tmp_path):
     write_stacks(tmp_path, ["one", "two"], one=stack(), two=stack(subject=user("bob")))
     with pytest.raises(SpecError, match="declared differently"):
         Proof(tmp_path)
+
+
+def test_the_stacks_of_several_clusters_are_not_mixed(tmp_path):
+    five = ("crds", "access", "operators", "instances", "users")
+    stacks = {prefix + name: {} for prefix in ("", "prod-") for name in five} | {"prod-access": stack()}
+    write_stacks(tmp_path, stacks, **stacks)
+    assert [len(read_source(tmp_path, cluster=each).objects) for each in ("default", "prod")] == [0, 1]
+    with pytest.raises(SpecError, match="--cluster: default, prod"):
+        read_source(tmp_path)

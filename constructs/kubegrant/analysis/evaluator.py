@@ -123,7 +123,8 @@ class Evaluator:
             role.kind == binding.role.kind and equals(role.name, binding.role.name) for role in self._vague_roles
         )
         is_elsewhere = binding.role.kind == "Role" and isinstance(binding.namespace, Unknown)
-        if binding.role.kind in self.policy.complete_kinds and not may_be_vague and not is_elsewhere:
+        is_deleted = any(_role_key(binding) in source.removed for source in self.policy.sources)
+        if (is_deleted or binding.role.kind in self.policy.complete_kinds) and not may_be_vague and not is_elsewhere:
             return ""
         return f"{binding} refers to {binding.role}, which no source holds"
 

@@ -58,6 +58,8 @@ def objects_of(resource_type: str, attributes: Mapping[str, Any], place: Place) 
         yield object_of(_with_provider_defaults(*typed, body), place, "default")
     elif resource_type == "kubernetes_manifest":
         manifest = attributes.get("manifest") or attributes.get("object")  # one that was just imported has no manifest
+        if isinstance(manifest, dict) and manifest.keys() == {"value", "type"}:  # as a state file keeps it
+            manifest = manifest["value"]
         if isinstance(manifest, dict) and not _may_be_anything(manifest):
             yield object_of(_without_nulls(manifest), place, "default")
         elif manifest:

@@ -6,18 +6,19 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from kubegrant.analysis.policy import Policy, Source, combine, key
 from kubegrant.expand.loading import LoadedSpec, load
-from kubegrant.expand.outputs import Release
-from kubegrant.problems import Place, Problem, SpecError
+from kubegrant.expand.outputs import Release, Remark, Remarks
+from kubegrant.problems import Notice, Place, Problem, SpecError
 from kubegrant.sources.built_in import built_in
 from kubegrant.sources.large_yaml import read_plain_yaml
 from kubegrant.sources.manifests import UNNAMED_NAMESPACE, Located, from_manifests
 from kubegrant.sources.plans import from_terraform_json, is_terraform_json
-from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration
+from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration, of_one_cluster
 from kubegrant.spec.files import SUFFIXES, read_text
 from kubegrant.spec.json_reader import read_json
 from kubegrant.spec.yaml_reader import read_yaml
@@ -48,12 +49,12 @@ def read_source(
 ) -> Source:
     """A spec, cdktf.out or one of its stacks, a plan, state, or manifests: a file, a folder, or `-` for stdin.
 
-    `cluster` chooses among those of a spec.
+    `cluster` chooses among those of a spec or of cdktf.out.
     """
     name, path = os.fspath(given), Path(given)
     namespace = default_namespace or UNNAMED_NAMESPACE
     if name != STDIN and path.is_dir():
-        return _folder(path, namespace)
+        return _folder(path, namespace, cluster)
     if path.suffix.lower() == ".tfvars":
         return from_spec(load(path, cluster=cluster))
     name, text = ("stdin", _stdin()) if name == STDIN else (name, _text(path))
@@ -90,13 +91,16 @@ def _is_plainly_a_spec(text: str) -> bool:
     return bool(re.search(r"^rbac_roles:", text, re.MULTILINE)) and not re.search(r"^kind:", text, re.MULTILINE)
 
 
-def _folder(folder: Path, namespace: str) -> Source:
-    if stacks := _stack_files(folder):
-        return from_configurations(str(folder), {str(file): _json(_text(file), str(file)) for file in stacks})
-    documents = list(_manifests_in(folder))
+def _folder(folder: Path, namespace: str, cluster: str | None) -> Source:
+    if files := _stack_files(folder):
+        stacks = {str(file): _json(_text(file), str(file)) for file in files}
+        return from_configurations(str(folder), of_one_cluster(str(folder), stacks, cluster))
+    remarks = Remarks()
+    documents = remarks.sift(_manifests_in(folder))
+    remarks.raise_problems()
     if not documents:
         raise _refusal(str(folder), "the folder holds no stacks and no manifests", "check the path")
-    return from_manifests(str(folder), documents, namespace)
+    return replace(from_manifests(str(folder), documents, namespace), notices=tuple(remarks.notices))
 
 
 def _stack_files(folder: Path) -> list[Path]:
@@ -115,15 +119,19 @@ def _stack_files(folder: Path) -> list[Path]:
     return sorted((*folder.glob(f"stacks/*/{STACK_FILE}"), *folder.glob(f"*/{STACK_FILE}")))
 
 
-def _manifests_in(folder: Path) -> Iterator[Located]:
+def _manifests_in(folder: Path) -> Iterator[Located | Remark]:
     """A folder may hold other YAML too, such as a chart's values."""
     for file in sorted(folder.rglob("*")):
         is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
         if file.suffix.lower() in _MANIFEST_SUFFIXES and not is_hidden and not file.is_dir():
+            if file.stem == "kustomization":
+                yield Problem(Place(str(file)), "this may change the manifests", "give the output of `kustomize build`")
             for document in _documents(_text(file), str(file)):
                 items = document if isinstance(document, list) else [document]
                 if any(isinstance(each, dict) and "kind" in each for each in items):
                     yield document, Place(str(file))
+                else:
+                    yield Notice(Place(str(file)), "this is not a manifest, so it is left out")
 
 
 def _documents(text: str, name: str) -> list[Any]:
