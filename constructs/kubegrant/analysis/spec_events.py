@@ -1,0 +1,67 @@
+"""What only the specs show: entries that expire, and where a cluster and its state are."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from kubegrant.analysis.changes import Change, Event, Side
+from kubegrant.analysis.findings import Severity
+from kubegrant.clock import format_time
+from kubegrant.expand.grants import ENDS_SOON
+from kubegrant.expand.subjects import subject_of
+from kubegrant.rbac.objects import Binding
+
+_STAYS = "what it granted stays, and no later deploy revokes it"
+
+
+def cluster_events(change: Change) -> Iterator[Event]:
+    if change.is_dropped:
+        bindings = sum(isinstance(each, Binding) for source in change.before.sources for each in source.objects)
+        if bindings or change.before.users:
+            left = f"bindings left behind: {bindings:,}; Argo CD users left behind: {len(change.before.users):,}"
+            remedy = "put it back with `retired: true`, deploy, and only then drop it"
+            message = f"The cluster {change.cluster} is dropped: {_STAYS}"
+            yield Event("cluster-dropped", message, Severity.CRITICAL, (left, remedy))
+        else:
+            message = f"The cluster {change.cluster} is dropped; if it was retired, be sure that this was deployed"
+            yield Event("cluster-dropped", message)
+    old, new = change.before.spec, change.after.spec
+    if old and new and old.context and old.context != new.context:
+        message = f"The cluster's context changes from {old.context} to {new.context or 'the current one'}"
+        why = f"if that is another cluster, it gets every grant; and in the old one, {_STAYS}"
+        yield Event("cluster-moved", message, Severity.HIGH, (why,))
+    if old and new and _backend(change.before) != _backend(change.after):
+        why = f"unless the state is moved along, {_STAYS}"
+        yield Event("state-moved", "The backend changes", Severity.MEDIUM, (why,))
+
+
+def expiry_events(change: Change, now: datetime) -> Iterator[Event]:
+    """An entry that has expired is in neither side's objects, though the cluster has it until the next deploy."""
+    old, new = _ending(change.before), _ending(change.after)
+    for what, end in sorted({*old, *new}, key=lambda each: each[::-1]):
+        when = format_time(end)
+        if (what, end) in new and now < end <= now + ENDS_SOON:
+            yield Event("expires", f"{what} expires at {when}; deploy then to revoke it")
+        elif (what, end) in new and end <= now:
+            yield Event("expired", f"{what} expired at {when}; the first deploy after that revokes it")
+        elif end <= now:
+            yield Event("expired", f"{what} had expired at {when}, and that entry is changed or removed")
+
+
+def _ending(side: Side) -> set[tuple[str, datetime]]:
+    if not side.spec:
+        return set()
+    spec, ending = side.spec.spec, set()
+    for role, grants in spec.rbac_roles.items():
+        for grant in grants:
+            if grant.end:
+                where = (
+                    "cluster-wide"
+                    if grant.cluster_wide
+                    else f"in {', '.join(grant.namespaces or ['selected namespaces'])}"
+                )
+                ending.add((f"{role} for {grant.group_name or subject_of(grant, spec.bindings)} {where}", grant.end))
+    return ending
+
+
+def _backend(side: Side) -> object:
+    return side.spec.spec.backend if side.spec else None

@@ -1,0 +1,60 @@
+"""kubegrant review"""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from kubegrant.analysis.changes import Change
+from kubegrant.cli.review_options import add_review_options, chosen_clusters, read_context, report, side_reader
+from kubegrant.problems import KubegrantError
+from kubegrant.settings import spec_path
+from kubegrant.sources.pairing import merged, paired, planned
+from kubegrant.sources.revisions import has_commits
+from kubegrant.sources.sides import SideReader, json_in
+from kubegrant.spec.clusters import DEFAULT_CLUSTER
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("plans", nargs="*", metavar="PLAN.json", help="from `terraform show -json`, one for each stack")
+    parser.add_argument(
+        "--base",
+        metavar="SOURCE",
+        help="before the change: a path, REV:path, or REV for the head's path; default: HEAD",
+    )
+    parser.add_argument("--head", metavar="SOURCE", help="after the change; default: the spec file")
+    add_review_options(parser)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.plans and (arguments.base or arguments.head):
+        raise KubegrantError("a plan holds both sides of a change; give either plans, or --base and --head")
+    reader = side_reader(arguments)
+    changes = _of_plans(arguments.plans, reader) if arguments.plans else _of_sources(arguments, reader)
+    clusters = chosen_clusters([each.cluster for each in changes], arguments)
+    chosen = [each for each in changes if each.cluster in clusters]
+    context = read_context([each.cluster for each in chosen if not each.is_dropped], reader, arguments)
+    return report(chosen, context, arguments)
+
+
+def _of_sources(arguments: Namespace, reader: SideReader) -> list[Change]:
+    usual = os.path.relpath(spec_path())
+    given = arguments.head or usual
+    head = reader.read(given, usual)
+    if arguments.base is None and not has_commits():
+        return paired({}, head)
+    base = reader.read("HEAD" if arguments.base is None else arguments.base, reader.path_in(given) or usual)
+    return paired(base, head)
+
+
+def _of_plans(files: Sequence[str], reader: SideReader) -> list[Change]:
+    """Plans whose providers name different contexts are for different clusters."""
+    by_context = defaultdict(list)
+    for file in dict.fromkeys(files):
+        change = planned(file, json_in(Path(file)), reader.redactor)
+        by_context[change.cluster].append(change)
+    if len(by_context.keys() - {DEFAULT_CLUSTER}) == 1:  # a stack with nothing in it names no provider
+        [context] = by_context.keys() - {DEFAULT_CLUSTER}
+        by_context[context] += by_context.pop(DEFAULT_CLUSTER, [])
+    return [merged(context, stacks) for context, stacks in by_context.items()]

@@ -1,0 +1,227 @@
+"""A review in words, for a terminal or a pull request to lay out. Nothing here is escaped yet."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from kubegrant.analysis.access_diff import CHANGES_ACCESS, AccessChange, Cover, Effect
+from kubegrant.analysis.changes import Event
+from kubegrant.analysis.explaining import route, rule_text
+from kubegrant.analysis.findings import Finding, Goal, Severity
+from kubegrant.analysis.held_roles import NO_END
+from kubegrant.analysis.permissions import as_rules
+from kubegrant.analysis.review import Review, weight_of, worst
+from kubegrant.rbac.objects import RoleRef, Subject
+
+_MAX_LISTED = 4  # namespaces, subjects or roles in one line
+_MAX_RULES = 8  # beyond that, the roles that hold them say more
+_ADDS = (Effect.GAINED, Effect.EXTENDED)
+_TAKES = (Effect.LOST, Effect.SHORTENED)
+
+
+@dataclass(frozen=True)
+class Entry:
+    sign: str  # + for more access, - for less, ! for a risk, = for neither
+    text: str
+    details: tuple[str, ...] = ()
+    severity: Severity | None = None
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str  # never holds a name
+    entries: Sequence[Entry]
+
+
+def verdict(reviews: Sequence[Review]) -> str:
+    """One line, which never holds a name."""
+    severity = worst(each.severity for each in reviews)
+    kinds = Counter(event.kind for each in reviews for event in each.events)
+    goals = Counter(finding.path.goal for each in reviews for finding in each.opened if finding.path)
+    gaining, losing = (
+        sum(len({change.subject for change in each.access if change.effect in effects}) for each in reviews)
+        for effects in (_ADDS, _TAKES)
+    )
+    facts = [
+        *(_counted(goals[goal], f"path to {goal} opens", f"paths to {goal} open") for goal in Goal),
+        _counted(kinds["cluster-dropped"], "cluster is dropped", "clusters are dropped"),
+        _counted(gaining, "subject gains access", "subjects gain access"),
+        _counted(losing, "subject loses access", "subjects lose access"),
+        _counted(sum(n for kind, n in kinds.items() if kind.startswith("user-")), *_changes_to("Argo CD users")),
+    ]
+    is_unsure = any(kinds[kind] for kind in ("unknown", "deleted", "dropped", "cluster-moved", "expired"))
+    facts = [*filter(None, facts)] or [
+        "no change to anyone's access is seen" if is_unsure else "nobody's access changes"
+    ]
+    facts += (
+        _counted(sum(not f.path for each in reviews for f in each.opened), "new finding", "new findings"),
+        _counted(sum(len(each.accepted) for each in reviews), "finding is accepted", "findings are accepted"),
+        _counted(kinds["deleted"], "namespace or CRD is deleted", "namespaces or CRDs are deleted"),
+        _counted(kinds["check-fails"], "check fails", "checks fail"),
+        _counted(kinds["expired"], "entry has expired", "entries have expired"),
+        _counted(kinds["image"], *_changes_to("images")),
+        _counted(kinds["rollouts"], *_changes_to("the Rollouts guard rail")),
+        _counted(kinds["unknown"], "part is unknown", "parts are unknown"),
+        _counted(sum(len(each.unplanned) for each in reviews), "stack has no plan yet", "stacks have no plan yet"),
+        _counted(
+            sum(len(each.unreviewed) for each in reviews),
+            "other change is not reviewed",
+            "other changes are not reviewed",
+        ),
+    )
+    sentence = "; ".join(filter(None, facts)) + "."
+    return f"{str(severity).capitalize()} risk: {sentence}" if severity else sentence[0].upper() + sentence[1:]
+
+
+def sections(review: Review) -> list[Section]:
+    access = [each for each in review.access if each.effect in CHANGES_ACCESS]
+    all_sections = (
+        Section("Escalation paths opened", _findings(review, (each for each in review.opened if each.path), "!")),
+        Section("New findings", _findings(review, (each for each in review.opened if not each.path), "!")),
+        Section("Accepted findings", [*_accepted(review)]),
+        Section("Access gained and lost", _access(review, access)),
+        Section("Users, operators, checks and more", [*map(_event, review.events)]),
+        Section(
+            "Grants that change nothing", _access(review, (c for c in review.access if c.effect not in CHANGES_ACCESS))
+        ),
+        Section("Paths and findings closed", _findings(review, review.closed, "-")),
+        Section("Stacks reviewed from their configuration, without a plan", [*_unplanned(review)]),
+        Section(
+            "Other changes, not reviewed", [Entry("?", f"{'+'.join(c.actions)} {c.address}") for c in review.unreviewed]
+        ),
+    )
+    return [section for section in all_sections if section.entries]
+
+
+def riskiest(outlines: Iterable[tuple[Review, Sequence[Section]]]) -> tuple[Review, Entry] | None:
+    weighed = ((review, e) for review, parts in outlines for part in parts for e in part.entries if e.severity)
+    return max(weighed, key=lambda each: each[1].severity or 0, default=None)
+
+
+def _findings(review: Review, findings: Iterable[Finding], sign: str) -> list[Entry]:
+    """Those that differ only in their namespace are one."""
+    folded = defaultdict(list)
+    for each in findings:
+        folded[each.rule, each.severity, each.subject, each.identity[3], bool(each.namespace)].append(each)
+    entries = []
+    for first, *rest in folded.values():
+        also = [f"likewise in {_listed([each.namespace for each in rest], 'more namespaces')}"] if rest else []
+        text = f"{_named(review, first.subject)} {first.message}" if first.subject else first.message
+        if sign == "!":
+            entries.append(Entry(sign, text, (*also, *_explained(review, first)), first.severity))
+        else:
+            entries.append(Entry(sign, f"{'no longer so' if sign == '-' else first.severity}: {text}", tuple(also)))
+    return entries
+
+
+def _explained(review: Review, finding: Finding) -> Iterator[str]:
+    for number, step in enumerate(finding.path.steps if finding.path else (), 1):
+        condition = f", if {step.condition}" if step.condition else ""
+        yield f"{number}. {_named(review, step.subject)} can {step.action}{condition}"
+        yield from dict.fromkeys(f"   by {route(each)}" for each in step.evidence)
+    if not finding.path:
+        yield from dict.fromkeys(f"by {route(each)}" for each in finding.evidence[:2])
+    if finding.doubt and not (finding.path and finding.path.condition):
+        yield f"unknown: {finding.doubt}"
+    yield f"remedy ({finding.rule}): {finding.remedy}"
+
+
+def _accepted(review: Review) -> Iterator[Entry]:
+    by_reason = defaultdict(list)
+    for finding, reason in review.accepted:
+        by_reason[reason].append(finding)
+    for reason, findings in by_reason.items():
+        yield from (
+            replace(each, details=(*each.details, f"reason: {reason}")) for each in _findings(review, findings, "=")
+        )
+
+
+def _access(review: Review, changes: Iterable[AccessChange]) -> list[Entry]:
+    """Subjects with the very same change share an entry, as when a role that many hold is edited."""
+    subjects = defaultdict(list)
+    for change in changes:
+        subjects[replace(change, subject=Subject("User", ""))].append(_named(review, change.subject))
+    entries = []
+    for change, names in subjects.items():
+        sign = "+" if change.effect in _ADDS else "-" if change.effect in _TAKES else "="
+        details = [*_access_details(change)]
+        if len(change.namespaces) > _MAX_LISTED:
+            details.append(f"namespaces: {', '.join(change.namespaces)}")
+        if len(names) > _MAX_LISTED:
+            details.append(f"subjects: {', '.join(names)}")
+        entries.append(
+            Entry(sign, f"{_listed(names, 'subjects')}: {_happening(change)}", tuple(details), weight_of(change))
+        )
+    return entries
+
+
+def _happening(change: AccessChange) -> str:
+    where = f"in {_listed(change.namespaces, 'namespaces')}" if change.namespaces else "cluster-wide"
+    what = f"{'' if change.is_whole_role else 'rules of '}{_role(change.role)} {where}"
+    until = "" if change.end == NO_END else f", until {change.end}"
+    return {
+        Effect.GAINED: f"{'may gain' if change.doubt else 'gains'} {what}{until}",
+        Effect.EXTENDED: f"keeps {what} for longer{until or ', with no end'}",
+        Effect.LOST: f"{'may lose' if change.doubt else 'loses'} {what}",
+        Effect.SHORTENED: f"loses {what} sooner",
+        Effect.COVERED: f"is granted {what}{until}, which is already covered",
+        Effect.KEPT: f"is no longer granted {what}, but keeps that access",
+        Effect.EMPTY: f"is granted {what}, which allows nothing there",
+    }[change.effect]
+
+
+def _access_details(change: AccessChange) -> Iterator[str]:
+    if not change.is_whole_role:
+        rules = as_rules(change.permissions)
+        yield from map(rule_text, rules) if len(rules) <= _MAX_RULES else [f"{len(change.permissions):,} permissions"]
+        if change.written_in != (change.role.name,):
+            yield f"by aggregation, from {', '.join(change.written_in)}"
+    if change.covered_by:
+        lead = {
+            Effect.GAINED: "held some of it already",
+            Effect.LOST: "keeps some of it",
+            Effect.SHORTENED: "keeps it for now",
+            Effect.KEPT: "still holds it",
+        }.get(change.effect, "held it already")
+        yield f"{lead}, by {'; '.join(map(_cover, change.covered_by))}"
+    if change.doubt:
+        yield f"unknown: {change.doubt}"
+
+
+def _cover(cover: Cover) -> str:
+    notes = (
+        cover.is_cluster_wide and "cluster-wide",
+        cover.group and f"as a member of {cover.group}",
+        cover.end != NO_END and f"until {cover.end}",
+    )
+    return " ".join((_role(cover.role), *(note for note in notes if isinstance(note, str) and note)))
+
+
+def _event(event: Event) -> Entry:
+    return Entry("!" if event.severity else "=", event.message, event.details, event.severity)
+
+
+def _unplanned(review: Review) -> Iterator[Entry]:
+    return (Entry("?", f"{stack}: {why}") for stack, why in review.unplanned.items())
+
+
+def _named(review: Review, subject: Subject) -> str:
+    """Anyone can write a display name, so the real one always stands beside it."""
+    shown = review.display_names.get(subject, subject.name)
+    return str(subject) if shown == subject.name else f"{subject.kind} {shown} ({subject.name})"
+
+
+def _role(role: RoleRef) -> str:
+    return f"Role/{role.name}" if role.kind == "Role" else role.name
+
+
+def _listed(names: Sequence[str], plural: str) -> str:
+    return ", ".join(names) if len(names) <= _MAX_LISTED else f"{len(names):,} {plural}"
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}" if count else ""
+
+
+def _changes_to(what: str) -> tuple[str, str]:
+    return f"change to {what}", f"changes to {what}"

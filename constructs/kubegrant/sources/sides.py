@@ -1,0 +1,148 @@
+"""One side of a change, for each cluster that a source describes."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from kubegrant.analysis.changes import Side
+from kubegrant.analysis.policy import Source
+from kubegrant.expand.loading import LoadedSpec, load_clusters
+from kubegrant.problems import KubegrantError, Place, Problem, SpecError, quoted
+from kubegrant.rbac.objects import Binding, Role
+from kubegrant.sources import accounts
+from kubegrant.sources.plans import from_terraform_json, is_terraform_json
+from kubegrant.sources.reading import MAX_BYTES, STDIN, from_spec, read_source
+from kubegrant.sources.redaction import Redactor, state_resources
+from kubegrant.sources.references import Resolver
+from kubegrant.sources.revisions import Revision, from_here, inside, revision_named
+from kubegrant.sources.stacks import Stack, is_synthesized, stacks_by_cluster
+from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration
+from kubegrant.spec.clusters import DEFAULT_CLUSTER
+from kubegrant.spec.files import read_text
+
+Sides = dict[str, Side]  # by cluster
+
+
+class SideReader:
+    def __init__(self, default_namespace: str | None = None) -> None:
+        self._namespace = default_namespace
+        self.redactor = Redactor()
+
+    def read(self, given: str, usual_path: str | None = None) -> Sides:
+        """A path, `REV:path`, or `REV` for `usual_path` at that revision, where it may be missing."""
+        if given == STDIN or (given and Path(given).exists()):
+            return self._at_path(given)
+        name, colon, path = given.partition(":")
+        revision = revision_named(name) if name else None
+        if revision and colon:
+            return self._at_revision(revision, from_here(path), may_be_new=False)
+        if revision and usual_path:
+            return self._at_revision(revision, usual_path, may_be_new=True)
+        remedy = "check the path, or fetch the revision: a shallow clone may lack it"
+        raise KubegrantError(f"there is no file {quoted(given)}, and no git revision {quoted(name)}; {remedy}")
+
+    @staticmethod
+    def path_in(given: str) -> str | None:
+        """The path that a source names, from the current folder."""
+        if Path(given).exists():
+            return os.path.relpath(given)
+        return from_here(given.partition(":")[2]) if ":" in given else None
+
+    def _at_revision(self, revision: Revision, path: str, *, may_be_new: bool) -> Sides:
+        with inside(revision, path):
+            if may_be_new and not Path(path).exists():
+                print(f"warning: {quoted(path)} is not in {quoted(revision.name)}, so it is all new", file=sys.stderr)
+                return {}
+            return self._at_path(path)
+
+    def _at_path(self, given: str) -> Sides:
+        path = Path(given)
+        if is_synthesized(path):
+            return {cluster: side_of_stacks(given, stacks) for cluster, stacks in stacks_by_cluster(path).items()}
+        path = path / STACK_FILE if (path / STACK_FILE).is_file() else path
+        document = json_in(path) if path.is_file() else {}
+        if is_terraform_json(document):
+            return {DEFAULT_CLUSTER: side_of_state(given, document, self.redactor)}
+        if is_configuration(document):
+            return {DEFAULT_CLUSTER: side_of_stacks(given, [Stack("", path, document)])}
+        try:
+            source = read_source(given, default_namespace=self._namespace)
+        except SpecError as error:
+            if any(problem.place.path != "clusters" for problem in error.problems):
+                raise
+            return {spec.cluster: side_of_spec(spec) for spec in load_clusters(path)}
+        if source.kind in ("plan", "state"):
+            raise KubegrantError("Terraform's JSON is not read from a pipe here; name its file")
+        return (
+            {source.spec.cluster: side_of_spec(source.spec)}
+            if source.spec
+            else {DEFAULT_CLUSTER: Side(sources=(source,))}
+        )
+
+
+def side_of_spec(spec: LoadedSpec) -> Side:
+    return Side(sources=(from_spec(spec),), users=accounts.users_of_spec(spec), spec=spec)
+
+
+def side_of_stacks(name: str, stacks: Sequence[Stack]) -> Side:
+    source = from_configurations(name, {str(stack.file): stack.config for stack in stacks})
+    reviewed = {
+        (each.place.file, each.place.path.partition("[")[0])
+        for each in source.objects
+        if isinstance(each, Role | Binding)
+    }
+    written, others = [], {}
+    for stack in stacks:
+        for address, resource in _declared(stack):
+            if address.partition(".")[0] in accounts.TYPES:
+                attributes = Resolver(stack.config, stack.name, address).value(resource, {})
+                if accounts.user_behind(attributes):
+                    written.append(attributes)
+                    continue
+            if (str(stack.file), address) not in reviewed:
+                others[stack.name, address] = resource
+    removed = (block for stack in stacks for block in stack.config.get("removed", ()))
+    let_go = frozenset(block["from"] for block in removed if block.get("lifecycle", {}).get("destroy") is False)
+    return Side(sources=(source,), users=accounts.users_in(written), others=others, let_go=let_go)
+
+
+def side_of_state(name: str, document: dict[str, Any], redactor: Redactor) -> Side:
+    """Of a plan, the side after it."""
+    source = redacted_source(name, document, redactor)
+    changes = document.get("resource_changes")
+    if changes is None:
+        written = [each["values"] for each in state_resources(document) if each["type"] in accounts.TYPES]
+    else:
+        written = [each["change"]["after"] for each in changes if each["type"] in accounts.TYPES]
+    return Side(sources=(source,), users=accounts.users_in(filter(None, written)))
+
+
+def redacted_source(name: str, document: dict[str, Any], redactor: Redactor) -> Source:
+    try:
+        redactor.redact(document)
+    except (KeyError, TypeError, AttributeError):
+        remedy = "write it with `terraform show -json`"
+        raise SpecError([Problem(Place(name), "this is not a whole plan or state", remedy)]) from None
+    return from_terraform_json(name, document)
+
+
+def json_in(path: Path) -> dict[str, Any]:
+    """The file's map, or an empty one if it is anything else."""
+    text = read_text(path, max_bytes=MAX_BYTES)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+def _declared(stack: Stack) -> Iterator[tuple[str, dict[str, Any]]]:
+    for resource_type, resources in {
+        **stack.config.get("resource", {}),
+        "module": stack.config.get("module", {}),
+    }.items():
+        for name, resource in resources.items():
+            yield f"{resource_type}.{name}", {key: value for key, value in resource.items() if key != "//"}

@@ -1,0 +1,1 @@
+s/{name: openshift-gitops, existing: true}/{name: openshift-gitops, existing: true, labels: {tier: web}}/

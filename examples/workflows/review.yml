@@ -1,0 +1,118 @@
+# Keeps one comment on each pull request up to date with who gains and loses what. Copy it to .github/workflows/.
+#
+# With a kubeconfig in the secret KUBECONFIG_PLAN, it reviews the real plan; that also needs state in a remote backend,
+# and that backend's credentials. Without one, as for every fork, it reviews the files.
+#
+# Never change the trigger to pull_request_target: planning runs the pull request's code.
+name: Review access
+
+on:
+  pull_request:
+
+permissions: {}
+
+concurrency:
+  group: kubegrant-review-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+env:
+  FAIL_ON: high
+
+jobs:
+  review:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    permissions:
+      contents: read
+    env:
+      CAN_PLAN: ${{ secrets.KUBECONFIG_PLAN != '' }}
+    outputs:
+      comment: ${{ steps.hand-over.outputs.comment }}
+    steps:
+      # This is the pull request merged into its base, so HEAD^1 is the base.
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install
+        run: |
+          if [ -f requirements.txt ]; then pip install -r requirements.txt; else pip install .; fi
+
+      - name: Validate
+        id: validate
+        run: kubegrant validate
+      - name: Verify
+        run: |
+          status=0
+          clusters=$(python -c 'import kubegrant; print(*(spec.cluster for spec in kubegrant.load_clusters()))')
+          for cluster in $clusters; do
+            kubegrant verify --cluster "$cluster" 2> "$RUNNER_TEMP/said" || grep -q 'there are no checks' "$RUNNER_TEMP/said" || status=1
+            cat "$RUNNER_TEMP/said" >&2
+          done
+          exit "$status"
+
+      # A check that fails must not cost the reviewer the review.
+      - name: Review the files
+        if: ${{ !cancelled() && steps.validate.outcome == 'success' && env.CAN_PLAN != 'true' }}
+        run: kubegrant review --base 'HEAD^1' --format markdown --fail-on "$FAIL_ON" > "$RUNNER_TEMP/review.md"
+
+      - uses: actions/setup-node@v5
+        if: ${{ !cancelled() && steps.validate.outcome == 'success' && env.CAN_PLAN == 'true' }}
+        with:
+          node-version: 22
+      - uses: hashicorp/setup-terraform@v3
+        if: ${{ !cancelled() && steps.validate.outcome == 'success' && env.CAN_PLAN == 'true' }}
+        with:
+          terraform_version: 1.15.5
+          terraform_wrapper: false # it would copy each plan's JSON, tokens included, into the step's outputs
+      - name: Review the plan
+        if: ${{ !cancelled() && steps.validate.outcome == 'success' && env.CAN_PLAN == 'true' }}
+        env:
+          CONTENTS: ${{ secrets.KUBECONFIG_PLAN }}
+        run: |
+          umask 077
+          export KUBECONFIG="$RUNNER_TEMP/kubeconfig"
+          trap 'rm -f "$KUBECONFIG"' EXIT
+          printf '%s\n' "$CONTENTS" > "$KUBECONFIG"
+          kubegrant plan --base 'HEAD^1' --format markdown --fail-on "$FAIL_ON" > "$RUNNER_TEMP/review.md"
+
+      - name: Hand the review over
+        id: hand-over
+        if: ${{ !cancelled() }}
+        run: |
+          review="$RUNNER_TEMP/review.md"
+          # An earlier review must not pass for one of this commit.
+          [ -s "$review" ] || printf '%s\n' '<!-- kubegrant review -->' '### Access review' '' \
+            '**The latest commit could not be reviewed.** The log of the job says why.' > "$review"
+          cat "$review" >> "$GITHUB_STEP_SUMMARY"
+          echo "comment=$(base64 < "$review" | tr -d '\n')" >> "$GITHUB_OUTPUT"
+
+  # Only this job may write, and it runs none of the project's code. A fork's token can't comment, so a fork's review
+  # is in the summary of the run.
+  comment:
+    needs: review
+    if: ${{ !cancelled() && needs.review.outputs.comment != '' && github.event.pull_request.head.repo.full_name == github.repository }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions:
+      pull-requests: write
+    steps:
+      - name: Write or update the comment
+        env:
+          COMMENT: ${{ needs.review.outputs.comment }}
+          GH_TOKEN: ${{ github.token }}
+          ISSUES: repos/${{ github.repository }}/issues
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          body="$RUNNER_TEMP/comment.md"
+          printf '%s' "$COMMENT" | base64 --decode > "$body"
+          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- kubegrant review -->"))) | .id'
+          ids=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$ours")
+          if [ -n "$ids" ]; then
+            gh api --silent --method PATCH "$ISSUES/comments/${ids%%[!0-9]*}" --field "body=@$body"
+          else
+            gh api --silent --method POST "$ISSUES/$NUMBER/comments" --field "body=@$body"
+          fi

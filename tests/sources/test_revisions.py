@@ -1,0 +1,87 @@
+import shutil
+
+import pytest
+
+from tests.review_support import commit, effects, events, git, grant, granting, only_cluster, saved
+from tests.support import EXAMPLES
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A spec in a subfolder, with an included file beside it and a CRD above it."""
+    folder = tmp_path / "access"
+    operator = {"name": "op", "namespace": "ops", "image": "example.com/op:v1", "crds": ["../crd.yaml"]}
+    saved(
+        folder / "kubegrant.yaml",
+        {"include": ["teams/*.yaml"], "operators": [operator | {"manages": ["webservices.apps.labhub.io"]}]},
+    )
+    saved(folder / "teams/shop é.yaml", granting(view=[grant("shop", "shop")]))
+    shutil.copy(EXAMPLES / "crds/webservices.yaml", tmp_path / "crd.yaml")
+    (tmp_path / ".gitattributes").write_text("*.yaml export-ignore\n")
+    commit(tmp_path)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    "base", [[], ["--base=HEAD"], ["--base=HEAD:access/kubegrant.yaml"], ["--base=HEAD:./kubegrant.yaml"]]
+)
+def test_a_revision_has_its_own_included_files_and_crds(cli, project, base):
+    (project / "teams/shop é.yaml").unlink()
+    saved(project / "teams/cart.yaml", granting(view=[grant("cart", "cart")]))
+    crd = project / "../crd.yaml"
+    crd.write_text(crd.read_text().replace("served: true", "served: false"))
+    status = git(project, "status", "--porcelain")
+    review = only_cluster(cli("review", *base, "--format=json"))
+    assert effects(review) == [("gained", "cart", "view", "cart"), ("lost", "shop", "view", "shop")]
+    assert [each["address"] for each in review["not_reviewed"]] == [
+        "CustomResourceDefinition webservices.apps.labhub.io"
+    ]
+    assert git(project, "status", "--porcelain") == status
+
+
+def test_both_sides_may_be_revisions(cli, project):
+    saved(project / "teams/cart.yaml", granting(view=[grant("cart", "cart")]))
+    commit(project.parent)
+    shutil.rmtree(project / "teams")
+    review = only_cluster(cli("review", "--base=HEAD~1", "--head=HEAD:access/kubegrant.yaml", "--format=json"))
+    assert (effects(review), events(review)) == ([("gained", "cart", "view", "cart")], [])
+
+
+def test_a_spec_that_is_new_is_all_gain(cli, project):
+    saved(project / "new.yaml", granting(view=[grant("cart", "cart")]))
+    status, out, err = cli("review", "--head=new.yaml")
+    assert (status, "gains view in cart" in out, "all new" in err) == (0, True, True)
+
+
+def test_the_first_commit_is_all_gain(cli, tmp_path, monkeypatch):
+    saved(tmp_path / "kubegrant.yaml", granting(view=[grant("cart", "cart")]))
+    git(tmp_path, "init")
+    monkeypatch.chdir(tmp_path)
+    assert "gains view in cart" in cli("review")[1]
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--base=nowhere:kubegrant.yaml", "no git revision 'nowhere'"),
+        ("--base=--output=x:kubegrant.yaml", "no git revision"),
+        ("--base=missing.yaml", "no file 'missing.yaml'"),
+        ("--base=", "no file ''"),
+        ("--base=HEAD:./missing.yaml", "HEAD:missing.yaml: can't read"),
+        ("--base=HEAD:../../outside.yaml", "outside the repository"),
+        ("--head=HEAD:access/missing.yaml", "can't read the file"),
+    ],
+)
+def test_what_is_not_there_is_refused(cli, project, option, message):
+    status, out, err = cli("review", option)
+    assert (status, out) == (2, "")
+    assert message in err
+
+
+def test_a_fault_is_placed_in_its_revision(cli, project):
+    good = (project / "teams/shop é.yaml").read_text()
+    (project / "teams/shop é.yaml").write_text("rbac_rols: {}\n")
+    commit(project.parent)
+    (project / "teams/shop é.yaml").write_text(good)
+    assert "error: HEAD:teams/shop é.yaml:1" in cli("review")[2]
