@@ -3,7 +3,7 @@
 import pytest
 
 from kubegrant.sandbox.processes import SandboxError
-from tests.support import EXAMPLES, live, new_stack, says
+from tests.support import EXAMPLES, live, new_stack, refusal, says
 
 WEBSERVICES = "webservices.apps.labhub.io"
 
@@ -40,9 +40,9 @@ def test_the_guard_outlives_a_removed_construct(kube_sandbox, kube_deployment, t
     assert says(kube_sandbox, True, "list", WEBSERVICES, user=account)
     kube_sandbox.apply({"apiVersion": "apps.labhub.io/v1", "kind": "WebService", "metadata": {"name": "shop"}})
 
-    with pytest.raises(SandboxError, match="WAS_DROPPED__list_it_under_crds") as refusal:
+    with pytest.raises(SandboxError, match="WAS_DROPPED__list_it_under_crds") as refused:
         kube_deployment.deploy(new_stack(tmp_path)[0])
-    assert "web-system__WAS_DROPPED__list_it_under_namespaces" in str(refusal.value)
+    assert "web-system__WAS_DROPPED__list_it_under_namespaces" in str(refused.value)
 
     app, stack = new_stack(tmp_path)
     let_go = load(
@@ -57,13 +57,14 @@ def test_the_guard_outlives_a_removed_construct(kube_sandbox, kube_deployment, t
     assert live(kube_sandbox, "namespace", "web-system")["status"]["phase"] == "Active"
 
 
-def test_an_operator_is_deleted_with_its_crd_and_namespace_in_one_deploy(kube_sandbox, kube_deployment, deploy):
+def test_an_operator_goes_with_its_manager_and_namespace_in_one_deploy(kube_sandbox, kube_deployment, deploy):
     rollouts = {"default_namespaces": ["default"], "managers": [{"name": "main", "namespace": "default"}]}
     operator = {"name": "gone", "namespace": "gone", "image": "gone:1", "wait": False, "rollouts": rollouts}
     operator |= {"crds": [EXAMPLES / "crds/rolloutmanagers.yaml"], "leader_election": {"lease": "gone"}}
     deploy({"operators": [operator]})
     crd = "rolloutmanagers.argoproj.io"
-    deploy({"namespaces": [{"name": "gone", "delete": True}], "crds": [{"name": crd, "delete": True}]})
+    assert "whose CRD is gone" in refusal({"crds": [{"name": crd, "delete": True}]})
+    deploy({"namespaces": [{"name": "gone", "delete": True}], "crds": [{"name": crd, "existing": True}]})
     deploy({"operators": []})
-    assert live(kube_sandbox, "crd", crd) is live(kube_sandbox, "namespace", "gone") is None
+    assert live(kube_sandbox, "rolloutmanager", "main", "default") is live(kube_sandbox, "namespace", "gone") is None
     assert [kube_deployment.run(stack, "state", "list") for stack in ("operators", "instances")] == ["", ""]

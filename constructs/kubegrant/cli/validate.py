@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from kubegrant.cli.options import add_format, add_spec_file, loaded_spec
-from kubegrant.expand.loading import load_clusters
+from kubegrant.expand.loading import LoadedSpec, load_clusters
 from kubegrant.problems import Notice, Problem, SpecError
 from kubegrant.settings import spec_path
 
@@ -20,6 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     try:
         specs = [loaded_spec(arguments)] if arguments.cluster else load_clusters(arguments.file)
+        for spec in specs:
+            _run_checks(spec)
     except SpecError as error:
         if arguments.format == "json":
             _print_json(error.problems, (), {})
@@ -36,6 +38,13 @@ def run(arguments: Namespace) -> int:
         where = f" for {spec.cluster}" if spec.context else ""
         print(f"{spec_path(arguments.file)} is valid{where}: {summary or 'it grants nothing'}")
     return 0
+
+
+def _run_checks(spec: LoadedSpec) -> None:
+    if spec.spec.checks:
+        from kubegrant.proof import enforce_checks  # slow to import
+
+        enforce_checks(spec)
 
 
 def _print_json(problems: Sequence[Problem], notices: Sequence[Notice], counts: dict[str, Counter[str]]) -> None:

@@ -13,6 +13,7 @@ from kubegrant.spec.tree import Entries, plain
 
 CRD_KIND = "CustomResourceDefinition"
 CRD_API = "apiextensions.k8s.io/v1"
+_WITH_INSTANCES = ("rolloutmanagers.argoproj.io", "argocds.argoproj.io")
 
 
 def expand_crds(entries: Sequence[Crd]) -> Iterator[Output]:
@@ -20,6 +21,11 @@ def expand_crds(entries: Sequence[Crd]) -> Iterator[Output]:
         yield from exactly_one(entry, "CRD", "file", "name")
         if entry.name:
             yield from exactly_one(entry, "fate", "existing", "delete")
+            if entry.delete and entry.name in _WITH_INSTANCES:
+                message = "the `instances` stack can't be planned if it holds a resource whose CRD is gone"
+                yield Problem(
+                    entry.at("delete"), message, "deploy it with `existing: true`, then delete it with kubectl"
+                )
             yield Release("CustomResourceDefinition", entry.name, delete=entry.delete, place=entry.at())
         elif entry.existing or entry.delete:
             yield Problem(entry.at("file"), "`existing` and `delete` go with a name", "write `name: PLURAL.GROUP`")

@@ -6,6 +6,7 @@ from cdktf import ITerraformDependable, TerraformProvider
 from constructs import Construct
 
 from kubegrant.expand.loading import LoadedSpec
+from kubegrant.proof import enforce_checks
 from kubegrant.terraform.argocd_accounts import AccountWriter
 from kubegrant.terraform.base import KubeConstruct, announce
 from kubegrant.terraform.operators import OperatorInstaller
@@ -36,9 +37,10 @@ class Crds(_FromSpec):
 
 
 class Access(_FromSpec):
-    """Namespaces, roles and bindings."""
+    """Namespaces, roles and bindings. A check of the spec that fails raises SpecError."""
 
     def _build(self, spec: LoadedSpec) -> None:
+        enforce_checks(spec)
         announce(spec.blueprint.notices)
         self._add_all(spec.blueprint.access)
 
