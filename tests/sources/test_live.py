@@ -141,3 +141,12 @@ def test_stacks_plans_and_state_agree_with_what_is_deployed(kube_sandbox, kube_d
     assert [(each.type, each.actions) for each in source.other_changes] == [("terraform_data", ("delete",))]
     kube_deployment.run("mine", "apply", "tfplan")
     eventually(lambda: not kube_sandbox.can("get", "nodes", user="tom"))
+
+
+def test_a_context_may_get_its_credentials_from_a_program(kube_sandbox, cli, monkeypatch, tmp_path):
+    config = json.loads(kube_sandbox.kubeconfig.read_text())
+    api = {"apiVersion": "client.authentication.k8s.io/v1beta1"}
+    credential = saved(tmp_path, api | {"kind": "ExecCredential", "status": config["users"][0]["user"]})
+    config["users"] = [{"name": "sandbox", "user": {"exec": api | {"command": "cat", "args": [str(credential)]}}}]
+    monkeypatch.setenv("KUBECONFIG", str(saved(tmp_path, config | {"current-context": ""}, "kubeconfig")))
+    assert cli("can-i", "get", "/version", "--as=ann", "--live", "--context=sandbox")[0] == 0
