@@ -64,6 +64,7 @@ def test_every_form_converts(cli, tmp_path):
         ({"roleBindings": [{"clusterRole": "view", "namespaceSelector": {"matchLabels": 3}}]}, "expected a map"),
         ({"subjects": [group("system:masters")]}, "allowed everything"),
         ({"subjects": [{"kind": "Team", "name": "a"}]}, "a subject is a User"),
+        ({"subjects": [user(83)]}, "quote it"),
         ({"subjects": "ann"}, "expected a list"),
         ({"rolebindings": []}, "unknown key"),
     ],

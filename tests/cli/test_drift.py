@@ -40,7 +40,7 @@ def sandbox(kube_sandbox):
 
 @pytest.fixture
 def drift(sandbox, cli, tmp_path, monkeypatch):
-    """The findings as (state, name, subjects or permissions). `drift.result` is all of the last report."""
+    """The findings as (state, name, subjects or rules). `drift.result` is all of the last report."""
 
     def run(*options, spec=SPEC):
         monkeypatch.setenv("KUBEGRANT_CONFIG", str(written(tmp_path, json.dumps(spec), "spec.json")))
@@ -48,7 +48,7 @@ def drift(sandbox, cli, tmp_path, monkeypatch):
         run.result = json.loads(text)
         assert status == (1 if run.result["drift"] else 0)
         return [
-            (each["state"], each["name"], [subject["name"] for subject in each["subjects"]] or each["permissions"])
+            (each["state"], each["name"], [subject["name"] for subject in each["subjects"]] or each["rules"])
             for each in run.result["drift"]
         ]
 
@@ -120,9 +120,12 @@ def test_rules_are_compared_by_what_they_allow(sandbox, drift):
     with changed(sandbox, role_path("reader"), rules=[READ_PODS | {"verbs": [verb]} for verb in ("list", "get")]):
         assert drift() == []
     with changed(sandbox, role_path("reader"), rules=[READ_PODS | {"verbs": ["get"]}, READ_SECRETS]):
-        assert drift() == [("undeclared", "reader", ["get on secrets"]), ("missing", "reader", ["list on pods"])]
+        assert drift() == [
+            ("undeclared", "reader", [READ_SECRETS]),
+            ("missing", "reader", [READ_PODS | {"verbs": ["list"]}]),
+        ]
     with changed(sandbox, role_path("reader"), rules=[READ_PODS | {"resources": ["*"]}]):
-        assert drift() == [("undeclared", "reader", ["get, list on *"])]
+        assert drift() == [("undeclared", "reader", [READ_PODS | {"resources": ["*"]}])]
 
 
 def test_a_changed_default_shows(sandbox, drift):
@@ -130,14 +133,14 @@ def test_a_changed_default_shows(sandbox, drift):
         changed(sandbox, collection("", "cluster-admin"), subjects=[group("system:masters"), user("eve")]),
         changed(sandbox, role_path("system:basic-user"), rules=[READ_SECRETS]),
     ):
-        expected = [("undeclared", "system:basic-user", ["get on secrets"]), ("undeclared", "cluster-admin", ["eve"])]
+        expected = [("undeclared", "system:basic-user", [READ_SECRETS]), ("undeclared", "cluster-admin", ["eve"])]
         assert drift("--ignore-owned") == expected
 
 
 def test_a_role_that_slips_into_view_shows(sandbox, drift):
     with added(sandbox, role("peek", READ_SECRETS, **{f"{RBAC}/aggregate-to-view": "true"})):
         assert says(sandbox, True, "get", "secrets", groups=["devs"], namespace="shop")
-        assert drift() == [("undeclared", "peek", ["get on secrets"])]
+        assert drift() == [("undeclared", "peek", [READ_SECRETS])]
         assert drift.result["drift"][0]["message"].endswith("(gathered into view)")
     eventually(lambda: not drift())
 

@@ -108,7 +108,7 @@ def test_no_change_by_hand_or_of_role_wedges_the_plan(engine, kube_sandbox, kube
     kube_deployment.engine = engine
     space = f"{engine}-hand"
     make_namespaces(kube_sandbox, space)
-    names = ["deleted", "rebound", "intruded", "demoted", "emptied"]
+    names = ["deleted", "rebound", "intruded", "demoted", "emptied", "gutted"]
     create(kube_sandbox, *(binding(name, space, "edit", account(name, "ci")) for name in [*names, "early"]))
     entries = {
         name: {"name": name, "namespace": space, "role": "edit", "subjects": [{"service_account": f"ci/{name}"}]}
@@ -122,6 +122,7 @@ def test_no_change_by_hand_or_of_role_wedges_the_plan(engine, kube_sandbox, kube
     create(kube_sandbox, binding("rebound", space, "admin", group("intruders")))
     intruded = [group("intruders"), account("intruded", "ci")]
     kube_sandbox.cluster.patch(collection(space, "intruded"), {"subjects": intruded})
+    kube_sandbox.cluster.patch(collection(space, "gutted"), {"subjects": None})
     entries["demoted"]["role"] = "view"
     entries["emptied"]["subjects"] = []
     deploy(spec)
@@ -129,7 +130,7 @@ def test_no_change_by_hand_or_of_role_wedges_the_plan(engine, kube_sandbox, kube
     def may(name, expected, verb):
         return says(kube_sandbox, expected, verb, "pods", user=f"system:serviceaccount:ci:{name}", namespace=space)
 
-    assert all(may(name, True, "create") for name in ("deleted", "rebound", "intruded", "never-there"))
+    assert all(may(name, True, "create") for name in ("deleted", "rebound", "intruded", "gutted", "never-there"))
     assert all(may(name, True, "list") and may(name, False, "create") for name in ("demoted", "early"))
     assert may("emptied", False, "list")
     assert says(kube_sandbox, False, "list", "pods", groups=["intruders"], namespace=space)

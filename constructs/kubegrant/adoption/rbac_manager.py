@@ -6,14 +6,16 @@ both can stand side by side until the definition goes.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
 
 from kubegrant.adoption.entries import Data, Skipped, refusal_of, role_key, subject_entry
 from kubegrant.analysis.policy import Policy
 from kubegrant.expand.rules import selector_of
 from kubegrant.problems import Notice, Place, SpecError
 from kubegrant.rbac.objects import Resource, RoleRef, Subject
-from kubegrant.spec.base import Model, from_python
+from kubegrant.spec.base import Invalid, Model, from_python
 from kubegrant.spec.fields import Many, PassedThrough, Text
 from kubegrant.spec.roles import Selector
 
@@ -22,24 +24,34 @@ DEFINITIONS = f"rbacdefinitions.{_GROUP}"
 _NAME_LABEL = "kubernetes.io/metadata.name"
 
 
+def _not_retyped(value: object) -> object:
+    """The source has typed the body as kubectl would, so what was written as 0123 or `no` is lost."""
+    if isinstance(value, int | float):
+        raise Invalid("YAML reads this as a number or a boolean", "quote it")
+    return value
+
+
+_Name = Annotated[Text, BeforeValidator(_not_retyped)]
+
+
 class _Subject(Model):
-    kind: Text
-    name: Text
-    namespace: Text = ""
+    kind: _Name
+    name: _Name
+    namespace: _Name = ""
     api_group: Any = None
     image_pull_secrets: Any = None
     automount_service_account_token: Any = None
 
 
 class _RoleBinding(Model):
-    cluster_role: Text = ""
-    role: Text = ""
-    namespace: Text = ""
+    cluster_role: _Name = ""
+    role: _Name = ""
+    namespace: _Name = ""
     namespace_selector: PassedThrough = {}  # noqa: RUF012 (pydantic copies defaults)
 
 
 class _Binding(Model):
-    name: Text
+    name: _Name
     subjects: Many[_Subject] = ()
     cluster_role_bindings: Many[_RoleBinding] = ()
     role_bindings: Many[_RoleBinding] = ()

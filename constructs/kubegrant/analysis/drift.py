@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kubegrant.analysis.aggregation import HeldRule
+from kubegrant.analysis.explaining import rule_text
 from kubegrant.analysis.holdings import canonical
 from kubegrant.analysis.ownership import owner_of
-from kubegrant.analysis.permissions import Origin, Permission, Permissions, phrases, unpacked
+from kubegrant.analysis.permissions import Origin, Permission, Permissions, as_rules, unpacked
 from kubegrant.analysis.policy import Key, Policy, key, key_of
 from kubegrant.expand.outputs import Release
 from kubegrant.problems import Notice, Place
 from kubegrant.rbac.objects import Binding, KubeObject, Resource, Role, RoleRef, Subject
+from kubegrant.rbac.rules import Rule
 
 State = Literal["undeclared", "missing"]
 Standing = Literal["declared", "default", "foreign"]  # whether the spec has the object, or Kubernetes, or neither
@@ -29,7 +31,7 @@ class Drift:
     message: str
     role: RoleRef | None = None
     subjects: tuple[Subject, ...] = ()
-    permissions: tuple[str, ...] = ()
+    rules: tuple[Rule, ...] = ()
     owner: str = ""  # of a foreign object, going by its marks
     place: Place | None = None  # in the spec
 
@@ -80,9 +82,9 @@ def _rules(declared: Policy, live: Policy) -> Iterator[Drift]:
                 extra[source] |= beyond
                 gatherers[source] |= {role.name} if len(rule.path) > 1 else set()
     for source, permissions in extra.items():
-        words, into = tuple(phrases(permissions)), sorted(gatherers[source])
-        message = f"allows {'; '.join(words)}" + (f" (gathered into {', '.join(into)})" if into else "")
-        yield _found("undeclared", live.objects[source], message, declared, live, permissions=words)
+        rules, into = as_rules(frozenset(permissions)), sorted(gatherers[source])
+        message = f"allows {'; '.join(map(rule_text, rules))}" + (f" (gathered into {', '.join(into)})" if into else "")
+        yield _found("undeclared", live.objects[source], message, declared, live, rules=rules)
 
 
 def _roles(declared: Policy, live: Policy) -> Iterator[Drift]:
@@ -95,8 +97,9 @@ def _roles(declared: Policy, live: Policy) -> Iterator[Drift]:
             continue
         # What the authorizer goes by, even where the aggregation controller has not caught up.
         stored = Permissions(_unpacked(live, (HeldRule(rule, (actual,)) for rule in actual.rules)))
-        if words := tuple(phrases(each for each in _held(declared, role) if not stored.covers(each))):
-            yield _found("missing", role, f"does not allow {'; '.join(words)}", declared, live, permissions=words)
+        if rules := as_rules(frozenset(each for each in _held(declared, role) if not stored.covers(each))):
+            message = f"does not allow {'; '.join(map(rule_text, rules))}"
+            yield _found("missing", role, message, declared, live, rules=rules)
     for (_, namespace, name), binding in _foreign_roles(declared).items():
         if live.role_of(binding) is None:
             message, role = "does not exist, so bindings to it grant nothing", Role(name=name, namespace=namespace)
@@ -136,7 +139,7 @@ def _found(
     *,
     role: RoleRef | None = None,
     subjects: tuple[Subject, ...] = (),
-    permissions: tuple[str, ...] = (),
+    rules: tuple[Rule, ...] = (),
 ) -> Drift:
     expected = declared.objects.get(key_of(item))
     standing: Standing = "foreign" if not expected else "default" if declared.is_built_in(expected) else "declared"
@@ -147,7 +150,7 @@ def _found(
         message=message,
         role=role,
         subjects=subjects,
-        permissions=permissions,
+        rules=rules,
         owner="" if expected else owner_of(item, live.metadata_of(item)),
         place=expected.place if expected and standing == "declared" else None,
     )

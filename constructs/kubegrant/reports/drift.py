@@ -35,7 +35,7 @@ def _entry(found: Drift) -> dict[str, object]:
         "message": found.message,
         "role": found.role and {"kind": found.role.kind, "name": found.role.name},
         "subjects": [each.manifest() for each in found.subjects],
-        "permissions": found.permissions,
+        "rules": [each.manifest() for each in found.rules],
         "owner": found.owner or None,
         "file": found.place and found.place.file,
         "line": found.place and found.place.line,

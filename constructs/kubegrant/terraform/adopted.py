@@ -28,7 +28,12 @@ def adopt(
 ) -> TerraformResource:
     live = f"{_live_forms(TerraformStack.of(scope), binding, provider)}[{expression(binding.name)}]"
     subjects = [_written(each, binding, f'try({live}[{index}], "")') for index, each in enumerate(binding.subjects)]
-    resource = resource_from(scope, id, binding.manifest() | {"subjects": subjects}, provider=provider, **options)
+    manifest = binding.manifest()
+    manifest["subjects"] = subjects
+    # The provider can't add to a binding that was left with no subject. A role that is unknown at plan replaces it.
+    unknown_if_empty = f'try(length({live}), 1) == 0 ? substr(timestamp(), 0, 0) : ""'
+    manifest["roleRef"]["apiGroup"] = Unknown(f"${{{unknown_if_empty}}}{RBAC_GROUP}")
+    resource = resource_from(scope, id, manifest, provider=provider, **options)
     resource.override_logical_id(address)
     resource.add_override("lifecycle.ignore_changes", _not_ours(binding))
     block = {
