@@ -8,6 +8,7 @@ from datetime import datetime
 from kubegrant.analysis.findings import Finding
 from kubegrant.analysis.policy import Policy
 from kubegrant.clock import format_time
+from kubegrant.expand.loading import LoadedSpec
 from kubegrant.expand.subjects import subject_of
 from kubegrant.problems import Notice
 from kubegrant.rbac.objects import Subject
@@ -23,14 +24,16 @@ class Outcome:
     notices: tuple[Notice, ...]  # of acceptances that have ended, or match nothing
 
 
-def apply_acceptances(findings: Sequence[Finding], policy: Policy, now: datetime) -> Outcome:
-    """By the `accepted_findings` of the specs among the policy's sources."""
+def apply_acceptances(
+    findings: Sequence[Finding], policy: Policy, now: datetime, *, also: Sequence[LoadedSpec] = ()
+) -> Outcome:
+    """By the `accepted_findings` of the specs among the policy's sources, and of those in `also`."""
     by_subject: dict[Subject | None, list[int]] = defaultdict(list)
     for index, finding in enumerate(findings):
         by_subject[finding.subject].append(index)
     accepted: dict[int, Acceptance] = {}
     notices = []
-    for spec in (loaded.spec for loaded in policy.specs):
+    for spec in (loaded.spec for loaded in (*policy.specs, *also)):
         for acceptance in spec.accepted_findings:
             subjects = set(_subjects(acceptance, spec))
             candidates: Iterable[int] = (
@@ -43,7 +46,7 @@ def apply_acceptances(findings: Sequence[Finding], policy: Policy, now: datetime
                 message = f"this acceptance ended at {format_time(acceptance.end)}"
                 notices.append(Notice(acceptance.at("expires"), message, "mend the finding, or accept it anew"))
             else:
-                accepted = dict.fromkeys(matched, acceptance) | accepted
+                accepted.update((index, acceptance) for index in matched if index not in accepted)
     return Outcome(
         open=tuple(finding for index, finding in enumerate(findings) if index not in accepted),
         accepted=tuple((findings[index], accepted[index]) for index in sorted(accepted)),

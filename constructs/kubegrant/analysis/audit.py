@@ -1,20 +1,24 @@
-"""From a policy to its findings. `acceptances.apply_acceptances` then sets aside those that a spec accepts."""
+"""From a policy to its findings. `apply_acceptances` then sets aside those that a spec accepts."""
 
 from kubegrant.analysis.acceptances import Outcome, apply_acceptances
+from kubegrant.analysis.broken_references import reference_findings
+from kubegrant.analysis.controllers import controller_findings
 from kubegrant.analysis.escalation import path_findings
-from kubegrant.analysis.findings import Finding, worst_first
+from kubegrant.analysis.exposure import exposure_findings
+from kubegrant.analysis.findings import Finding, FindingId, worst_first
 from kubegrant.analysis.holdings import Holdings
 from kubegrant.analysis.policy import Policy
 from kubegrant.analysis.risky_grants import grant_findings
 
 __all__ = ["Outcome", "apply_acceptances", "audit"]
 
+_FINDERS = (path_findings, grant_findings, exposure_findings, reference_findings, controller_findings)
+
 
 def audit(policy: Policy, *, include_system: bool = False) -> list[Finding]:
     """Worst first, each identity once. Paths lead through Kubernetes' own components even when those are left out."""
     holdings = Holdings(policy, include_system=include_system)
-    found = worst_first((*path_findings(holdings), *grant_findings(holdings)))
-    unique: dict[object, Finding] = {}
-    for finding in found:
+    unique: dict[FindingId, Finding] = {}
+    for finding in worst_first(each for finder in _FINDERS for each in finder(holdings)):
         unique.setdefault(finding.identity, finding)
     return list(unique.values())

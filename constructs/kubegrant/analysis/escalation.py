@@ -5,31 +5,35 @@ One search runs backwards from each goal, so the cost grows with the number of g
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import count
 
 from kubegrant.analysis.findings import EscalationPath, Finding, Goal, Step
-from kubegrant.analysis.holdings import Holdings
+from kubegrant.analysis.holdings import Holdings, Reach
 from kubegrant.analysis.inventory import DEFAULT_ACCOUNT, account
 from kubegrant.analysis.moves import Crowd, Move, moves_of
 from kubegrant.analysis.requests import ALL_ACCOUNTS
 from kubegrant.analysis.risks import RISKS
 from kubegrant.analysis.risky_grants import doubt_in
+from kubegrant.expand.subjects import MASTERS
 from kubegrant.rbac.objects import Subject
 
 Node = Goal | Subject | Crowd
 Steps = tuple[Step, ...]
-Moves = Mapping[Node, Sequence[tuple[Subject, Move]]]
+Approaches = Mapping[Node, Sequence[Sequence[Reach]]]  # each in groups that are alike
 
 _RULES = {Goal.CLUSTER_ADMIN: "path-to-cluster-admin", Goal.ALL_SECRETS: "path-to-all-secrets"}
 _PLAIN_GRANTS = ("cluster-admin", "read-secrets")  # as the only step, these are findings of their own
 
 
 def path_findings(holdings: Holdings) -> Iterator[Finding]:
-    into: dict[Node, list[tuple[Subject, Move]]] = defaultdict(list)
-    for reach in sorted(holdings.reaches, key=lambda each: (each.namespace, each.subject)):
-        for move in moves_of(reach, holdings):
-            into[move.target].append((reach.subject, move))
+    alike: dict[Hashable, list[Reach]] = defaultdict(list)
+    for reach in holdings.reaches:
+        alike[reach.likeness].append(reach)
+    into: dict[Node, list[list[Reach]]] = defaultdict(list)
+    for group in sorted(alike.values(), key=lambda group: (group[0].namespace, group[0].subject)):
+        for target in {move.target for move in moves_of(group[0], holdings)}:
+            into[target].append(group)
     to_admin, to_secrets = (_search(goal, into, holdings) for goal in Goal)
     for subject in dict.fromkeys(reach.subject for reach in holdings.reported):
         admin, secrets = to_admin.get(subject), to_secrets.get(subject)
@@ -39,7 +43,7 @@ def path_findings(holdings: Holdings) -> Iterator[Finding]:
             yield from _finding(EscalationPath(Goal.ALL_SECRETS, secrets))
 
 
-def _search(goal: Goal, into: Moves, holdings: Holdings) -> dict[Node, Steps]:
+def _search(goal: Goal, into: Approaches, holdings: Holdings) -> dict[Node, Steps]:
     """Dijkstra's. A crowd is entered through its best member, which may come with a condition."""
     best: dict[Node, Steps] = {}
     order = count()
@@ -49,10 +53,10 @@ def _search(goal: Goal, into: Moves, holdings: Holdings) -> dict[Node, Steps]:
         if node in best:
             continue
         best[node] = steps
-        for subject, move in into.get(node, ()):
-            if subject not in best:
-                longer = (_step(subject, move, member, condition), *steps)
-                heapq.heappush(queue, (_cost(longer), next(order), subject, subject, "", longer))
+        for reach in (each for group in into.get(node, ()) for each in group if each.subject not in best):
+            for move in (each for each in moves_of(reach, holdings) if each.target == node):
+                longer = (_step(reach.subject, move, member, condition), *steps)
+                heapq.heappush(queue, (_cost(longer), next(order), reach.subject, reach.subject, "", longer))
         for wider, stand_in, proviso in _ways_to(node, holdings) if isinstance(node, Subject) else ():
             if wider not in best:
                 conditions, *rest = _cost(steps)
@@ -80,7 +84,8 @@ def _step(subject: Subject, move: Move, target: Goal | Subject, condition: str) 
 
 def _ways_to(subject: Subject, holdings: Holdings) -> Iterator[tuple[Node, Subject, str]]:
     """The crowds that have the subject's rights, each with the member that has them, and on what condition."""
-    yield Crowd("anyone"), subject, ""
+    if subject != Subject("Group", MASTERS):  # the API server refuses a certificate request for it
+        yield Crowd("anyone"), subject, ""
     if subject.kind == "User":
         yield Crowd("users"), subject, ""
     elif subject.kind == "ServiceAccount":
@@ -125,5 +130,5 @@ def _finding(path: EscalationPath) -> Iterator[Finding]:
         path=path,
         place=first.evidence[0].binding.place,
         doubt=f"only if {path.condition}" if path.condition else doubt_in(sum((s.evidence for s in path.steps), ())),
-        covers=(_RULES[Goal.ALL_SECRETS],) if path.goal is Goal.CLUSTER_ADMIN else (),
+        covers=(_RULES[Goal.ALL_SECRETS],) if path.goal is Goal.CLUSTER_ADMIN and not path.condition else (),
     )

@@ -1,7 +1,7 @@
 """What an audit finds."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
 from kubegrant.analysis.evaluator import Evidence
@@ -73,7 +73,7 @@ class Finding:
     detail: str = ""  # tells apart the findings of one rule on one object
     evidence: tuple[Evidence, ...] = ()
     path: EscalationPath | None = None
-    place: Place = Place()
+    place: Place = field(default_factory=Place)
     doubt: str = ""  # why it may not be so
     covers: tuple[str, ...] = ()  # the lesser rules that it stands for, for the same subject and within its scope
 
@@ -101,10 +101,15 @@ def added(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
     known: dict[FindingId, int] = {}
     for each in before:
         for at in (each.identity, *((rule, each.subject, each.namespace, "") for rule in each.covers)):
-            known[at] = max(known.get(at, 0), each.severity)
+            known[at] = max(known.get(at, 0), _weight(each))
 
     def was(finding: Finding) -> int:
         rule, subject, _, about = finding.identity
         return max(known.get(finding.identity, 0), known.get((rule, subject, "", about), 0) if subject else 0)
 
-    return [each for each in after if each.severity > was(each)]
+    return [each for each in after if _weight(each) > was(each)]
+
+
+def _weight(finding: Finding) -> int:
+    """A finding also gets worse by becoming certain."""
+    return 2 * finding.severity + (not finding.doubt)

@@ -1,25 +1,23 @@
 """Who holds which powers, and where. Each role is judged once, however many bindings it has."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from kubegrant.analysis.aggregation import HeldRule
 from kubegrant.analysis.evaluator import Evaluator, Evidence
+from kubegrant.analysis.grant_places import GrantPlaces
 from kubegrant.analysis.inventory import Inventory, account
 from kubegrant.analysis.operator_grants import operator_grants
-from kubegrant.analysis.policy import Policy, key_of
+from kubegrant.analysis.policy import Policy
 from kubegrant.analysis.powers import CLUSTER_ONLY, Power, powers_of
 from kubegrant.analysis.requests import account_of, identity_of
-from kubegrant.expand.subjects import MASTERS
-from kubegrant.rbac.objects import Binding, KubeObject, Subject
+from kubegrant.analysis.stock import Stock, is_component
+from kubegrant.rbac.objects import Binding, Subject
 from kubegrant.text import Unknown
 
 RolePowers = Mapping[Power, Sequence[HeldRule]]
-
-_BOOTSTRAPPING = "kubernetes.io/bootstrapping"
-_COMPONENT_GROUPS = (MASTERS, "system:nodes", "system:monitoring")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +42,12 @@ class Reach:
     near: Sequence[Holding]
     far: Sequence[Holding] = ()  # cluster-wide, or through the groups that everyone of its kind is in
 
+    @property
+    def likeness(self) -> Hashable:
+        """Equal for the reaches of subjects that hold the same roles in the same way, so that one is judged for all."""
+        held = tuple((id(each.powers), each.doubt) for each in (*self.near, *self.far))
+        return self.namespace, self.subject.namespace and self.subject, len(self.near), held
+
     def proof(self, *powers: Power, name: str | None = None, wide: bool = False) -> Evidence | None:
         """For any of the powers: on every object, on the one with that `name`, or with "" on some object.
 
@@ -65,7 +69,7 @@ class Reach:
         if not (self.proof(first, name=name) or self.proof(second, name="")):
             return ()
         one, other = self.proof(first, name=name, wide=True), self.proof(second, name="", wide=True)
-        return (one, other) if one and other else ()
+        return tuple(dict.fromkeys((one, other))) if one and other else ()
 
     def names(self, power: Power, *, wide: bool = False) -> list[str]:
         """The objects to which rules limit the power."""
@@ -80,20 +84,24 @@ class Holdings:
         self.include_system = include_system
         self.evaluator = Evaluator(policy)
         self.inventory = Inventory(policy)
-        self._defaults = {key_of(each): each for each in policy.sources[0].objects}
+        self.places = GrantPlaces(policy)
+        self.without_rules: list[Binding] = []
+        self.stock = Stock(policy)
         self._judged: dict[tuple[int, bool], RolePowers] = {}
         self._held: dict[Subject, dict[str, list[Holding]]] = defaultdict(lambda: defaultdict(list))
         for binding in policy.bindings:
             if powers := self.powers_of(binding):
                 self._add(binding, powers, policy.doubt_about(binding))
+            elif not self.evaluator.rules_of(binding):
+                self.without_rules.append(binding)
         for binding, rules in operator_grants(policy):
-            self._add(binding, _judged(rules, is_namespaced=False), "")
+            self._add(binding, judged(rules, is_namespaced=False), "")
 
     def powers_of(self, binding: Binding) -> RolePowers:
         rules = self.evaluator.rules_of(binding)  # which keeps one tuple a role
         at = id(rules), bool(binding.namespace)
         if at not in self._judged:
-            self._judged[at] = _judged(rules, is_namespaced=at[1])
+            self._judged[at] = judged(rules, is_namespaced=at[1])
         return self._judged[at]
 
     @cached_property
@@ -111,11 +119,17 @@ class Holdings:
         """Without the bindings that Kubernetes makes for its components, unless those were asked for."""
         kept = []
         for reach in self.reaches:
-            if self.include_system or not _is_component(reach.subject):
+            if self.include_system or not is_component(reach.subject):
                 kept.append(reach)
-            elif near := [each for each in reach.near if not self.is_stock(each.binding, each.subject)]:
+            elif near := [each for each in reach.near if not self.stock.binds(each.binding, each.subject)]:
                 kept.append(Reach(reach.subject, reach.namespace, near, (*reach.near, *reach.far)))
         return kept
+
+    @cached_property
+    def bound_accounts(self) -> list[tuple[Binding, Subject]]:
+        """Whatever their roles hold. The accounts of Kubernetes' controllers are made on demand, or never."""
+        bound = ((binding, each) for binding in self.policy.bindings for each in binding.subjects)
+        return [pair for pair in bound if pair[1].kind == "ServiceAccount" and not self.stock.binds(*pair)]
 
     @cached_property
     def named_accounts(self) -> list[Subject]:
@@ -134,24 +148,15 @@ class Holdings:
     def is_controller(self, subject: Subject) -> bool:
         """Kubernetes' controllers have accounts, but neither pods nor token Secrets."""
         held = [each for scope in self._held.get(subject, {}).values() for each in scope]
-        return bool(held) and _is_component(subject) and all(self.is_stock(each.binding, each.subject) for each in held)
-
-    def is_stock(self, binding: Binding, subject: Subject) -> bool:
-        """Whether Kubernetes binds it so. The label alone won't do: anyone can set it, or add a subject beneath it."""
-        stock = self._defaults.get(key_of(binding))
-        if isinstance(stock, Binding):
-            return stock.role == binding.role and subject in stock.subjects
-        # Another version of Kubernetes has controllers that the snapshot lacks.
-        is_named_so = binding.name == binding.role.name == f"system:controller:{subject.name}"
-        return is_named_so and _BOOTSTRAPPING in binding.labels and _is_component(subject)
-
-    def is_stock_role(self, role: KubeObject) -> bool:
-        return key_of(role) in self._defaults or (_BOOTSTRAPPING in role.labels and role.name.startswith("system:"))
+        return (
+            bool(held) and is_component(subject) and all(self.stock.binds(each.binding, each.subject) for each in held)
+        )
 
     def _add(self, binding: Binding, powers: RolePowers, doubt: str) -> None:
         for subject in binding.subjects:
             if subject.kind != "ServiceAccount" or subject.namespace:
-                self._held[canonical(subject)][binding.namespace].append(Holding(binding, subject, powers, doubt))
+                holding = Holding(self.places.placed(binding, subject), subject, powers, doubt)
+                self._held[canonical(subject)][binding.namespace].append(holding)
 
     def _groups_with_powers(self, subject: Subject) -> list[Subject]:
         groups = (Subject("Group", name) for name in identity_of(subject).groups)
@@ -169,13 +174,7 @@ def canonical(subject: Subject) -> Subject:
     return (subject.kind == "User" and account_of(subject.name)) or subject
 
 
-def _is_component(subject: Subject) -> bool:
-    if subject.kind == "ServiceAccount":
-        return subject.namespace == "kube-system"
-    return subject.name in _COMPONENT_GROUPS if subject.kind == "Group" else subject.name.startswith("system:kube-")
-
-
-def _judged(rules: Sequence[HeldRule], *, is_namespaced: bool) -> RolePowers:
+def judged(rules: Sequence[HeldRule], *, is_namespaced: bool) -> RolePowers:
     powers: dict[Power, list[HeldRule]] = {}
     for held in rules:
         for match in powers_of(held.rule):

@@ -33,6 +33,7 @@ class Workload:
 class Inventory:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
+        self.is_whole = policy.is_complete
 
     def of_kind(self, kind: str) -> Iterator[Resource]:
         return (each for each in self._policy.resources if each.kind == kind)

@@ -12,6 +12,7 @@ from kubegrant.analysis.risky_grants import (
     Proof,
     administers_argocd,
     binds,
+    eks_condition,
     escalates,
     issues_certificates,
     writes_aws_auth,
@@ -39,16 +40,26 @@ class Move:
 def moves_of(reach: Reach, holdings: Holdings) -> Iterator[Move]:
     """Where two lead equally far, the earlier is the one that is told."""
     yield from _direct(reach, holdings)
-    # `bind` on a named role is worth what that role is worth.
+    # `bind` on a role is worth what that role is worth.
+    for binding, proof in _bindable(reach, holdings):
+        gained = Holding(binding, reach.subject, holdings.powers_of(binding))
+        for move in _direct(Reach(reach.subject, binding.namespace, [gained]), holdings):
+            yield replace(
+                move, kind="bind-roles", action=f"bind {binding.role} to itself, and {move.action}", proof=proof
+            )
+
+
+def _bindable(reach: Reach, holdings: Holdings) -> Iterator[tuple[Binding, Proof]]:
     for name in reach.names(Power.BIND_CLUSTER_ROLES, wide=True):
         if proof := binds(reach, name):
             is_everywhere = not reach.namespace and reach.proof(Power.WRITE_CLUSTER_BINDINGS, name="", wide=True)
-            # RoleBindings in every namespace give what the role gives in one, but in all of them.
+            # Who may write RoleBindings in any namespace gains most in kube-system.
             scope = "" if is_everywhere else reach.namespace or "kube-system"
-            binding = Binding(name=name, namespace=scope, role=RoleRef("ClusterRole", name), subjects=())
-            gained = Holding(binding, reach.subject, holdings.powers_of(binding))
-            for move in _direct(Reach(reach.subject, scope, [gained]), holdings):
-                yield replace(move, kind="bind-roles", action=f"bind {name} to itself, and {move.action}", proof=proof)
+            yield Binding(name=name, namespace=scope, role=RoleRef("ClusterRole", name), subjects=()), proof
+    for role in holdings.policy.roles if reach.proof(Power.BIND_ROLES, name="", wide=True) else ():
+        is_near = role.namespace and reach.namespace in ("", role.namespace)
+        if is_near and (proof := reach.both(Power.BIND_ROLES, Power.WRITE_BINDINGS, role.name)):
+            yield Binding(name=role.name, namespace=role.namespace, role=role.ref, subjects=()), proof
 
 
 def _direct(reach: Reach, holdings: Holdings) -> Iterator[Move]:
@@ -56,8 +67,8 @@ def _direct(reach: Reach, holdings: Holdings) -> Iterator[Move]:
         yield from _to_goals(reach)
         yield from _to_people(reach)
     yield from _to_accounts(reach, holdings)
-    if proof := writes_aws_auth(reach):
-        condition = "" if holdings.inventory.is_eks else "the cluster is on EKS"
+    if proof := writes_aws_auth(reach, holdings.inventory):
+        condition = eks_condition(proof, holdings.inventory)
         yield Move("write-aws-auth", f"map itself to {MASTERS} in aws-auth", Goal.CLUSTER_ADMIN, proof, condition)
     for namespace in holdings.inventory.argocd_namespaces:
         if proof := administers_argocd(reach, namespace):

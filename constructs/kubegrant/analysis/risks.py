@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from kubegrant.analysis.findings import Severity
+from kubegrant.analysis.findings import Finding, Severity
+from kubegrant.rbac.objects import KubeObject
 
 LOW, MEDIUM, HIGH, CRITICAL = Severity
 
@@ -87,9 +88,7 @@ RISKS = {
         "Pod Security is not enforced where pods may be run",
         "label it pod-security.kubernetes.io/enforce: baseline, or restricted",
     ),
-    "broad-subject": Risk(
-        HIGH, "a role is bound to callers whom nobody has listed", "bind a group of your own", MEDIUM
-    ),
+    "broad-subject": Risk(HIGH, "a role is bound to callers whom nobody has listed", "bind a group of your own"),
     "default-account-bound": Risk(
         MEDIUM, "a role is bound to a `default` account", "give the workload an account of its own, and bind that"
     ),
@@ -102,3 +101,19 @@ RISKS = {
         MEDIUM, "a part of a source can't be judged", "audit the plan's JSON, or the cluster after the apply"
     ),
 }
+
+
+def finding_on(
+    item: KubeObject, rule: str, message: str, *, remedy: str = "", detail: str = "", severity: Severity | None = None
+) -> Finding:
+    """A finding on an object, rather than on a subject."""
+    return Finding(
+        rule=rule,
+        severity=severity or RISKS[rule].severity,
+        message=message,
+        remedy=remedy or RISKS[rule].remedy,
+        namespace=item.namespace,
+        about=str(item),
+        detail=detail,
+        place=item.place,
+    )

@@ -1,6 +1,6 @@
 """Findings on what a subject holds itself."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from kubegrant.analysis.evaluator import Evidence
@@ -14,7 +14,7 @@ Proof = tuple[Evidence, ...]
 
 CLIENT_SIGNERS = ("kubernetes.io/kube-apiserver-client", "kubernetes.io/*")
 # Rule -> the powers that it stands for, where they reach every object.
-_UNLESS_NAMED = {
+_UNLESS_NAMED: dict[str, tuple[Power, ...]] = {
     "read-secrets": (Power.READ_SECRETS,),
     "write-secrets": (Power.WRITE_SECRETS,),
     "write-cluster-roles": (Power.WRITE_CLUSTER_ROLES,),
@@ -43,8 +43,22 @@ _BELOW_ADMIN = (
 
 
 def grant_findings(holdings: Holdings) -> Iterator[Finding]:
+    models: dict[Hashable, list[Finding]] = {}
     for reach in holdings.reported:
-        yield from _folded(reach, list(findings_in(reach, holdings.inventory)))
+        likeness = reach.likeness
+        if likeness in models and len(reach.near) == 1 and not reach.far:
+            yield from (_copied(model, reach) for model in models[likeness])
+        else:
+            models[likeness] = list(_folded(reach, list(findings_in(reach, holdings.inventory))))
+            yield from models[likeness]
+
+
+def _copied(model: Finding, reach: Reach) -> Finding:
+    [holding] = reach.near
+    proof = tuple(
+        Evidence(holding.binding, holding.subject, each.path, each.rule, each.doubt) for each in model.evidence
+    )
+    return replace(model, subject=reach.subject, evidence=proof, place=holding.binding.place)
 
 
 def findings_in(reach: Reach, inventory: Inventory) -> Iterator[Finding]:
@@ -69,10 +83,10 @@ def findings_in(reach: Reach, inventory: Inventory) -> Iterator[Finding]:
     ):
         if proof:
             yield _finding(rule, reach, proof)
-    if proof := writes_aws_auth(reach):
+    if proof := writes_aws_auth(reach, inventory):
         finding = replace(_finding("write-aws-auth", reach, proof), message=RISKS["write-aws-auth"].title)
-        is_meant = inventory.is_eks or any(each.rule and each.rule.resource_names for each in proof)
-        yield finding if is_meant else replace(finding, severity=LOW, doubt="only if the cluster is on EKS")
+        condition = eks_condition(proof, inventory)
+        yield replace(finding, severity=LOW, doubt=f"only if {condition}") if condition else finding
     for namespace in inventory.argocd_namespaces:
         # Argo CD's own components must read these.
         is_its_own = reach.subject.namespace == namespace and "argocd" in reach.subject.name
@@ -102,12 +116,18 @@ def issues_certificates(reach: Reach) -> Proof:
         return ()
     signers = (reach.proof(Power.APPROVE_FOR_SIGNERS, name=name, wide=True) for name in CLIENT_SIGNERS)
     found = (*(reach.proof(power, name="", wide=True) for power in parts[:2]), next(filter(None, signers), None))
-    return tuple(filter(None, found)) if all(found) else ()
+    return tuple(dict.fromkeys(filter(None, found))) if all(found) else ()
 
 
-def writes_aws_auth(reach: Reach) -> Proof:
+def writes_aws_auth(reach: Reach, inventory: Inventory) -> Proof:
     evidence = reach.namespace in ("", "kube-system") and reach.proof(Power.WRITE_CONFIG_MAPS, name="aws-auth")
-    return (evidence,) if evidence else ()
+    # A whole cluster shows whether it is on EKS.
+    return (evidence,) if evidence and not (inventory.is_whole and eks_condition((evidence,), inventory)) else ()
+
+
+def eks_condition(proof: Proof, inventory: Inventory) -> str:
+    is_named = any(each.rule and each.rule.resource_names for each in proof)
+    return "" if is_named or inventory.is_eks else "the cluster is on EKS"
 
 
 def administers_argocd(reach: Reach, namespace: str) -> Proof:

@@ -1,0 +1,67 @@
+"""kubegrant audit"""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+
+from kubegrant import settings
+from kubegrant.analysis.audit import Outcome, apply_acceptances, audit
+from kubegrant.analysis.findings import Severity
+from kubegrant.analysis.policy import Policy
+from kubegrant.cli.options import add_format
+from kubegrant.cli.source_options import add_sources, chosen_policy
+from kubegrant.expand.loading import load
+from kubegrant.reports.findings import audit_json, audit_text
+from kubegrant.reports.sarif import audit_sarif
+from kubegrant.reports.subject_names import SubjectNames
+
+_SEVERITIES = [str(each) for each in Severity]
+_NEVER = "never"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_audit_options(parser)
+    add_format(parser, "text", "json", "sarif")
+    parser.add_argument(
+        "--fail-on",
+        choices=[*_SEVERITIES, _NEVER],
+        default="high",
+        help="exit 1 for a finding of this severity or above; default: high",
+    )
+    parser.add_argument("--min-severity", choices=_SEVERITIES, default="low", help="do not list findings below this")
+
+
+def add_audit_options(parser: ArgumentParser) -> None:
+    add_sources(parser)
+    parser.add_argument("--include-system", action="store_true", help="also judge Kubernetes' own components")
+    parser.add_argument(
+        "--acceptances", metavar="SPEC", help="a spec whose accepted_findings apply, though it is not a source"
+    )
+
+
+def audited(policy: Policy, arguments: Namespace) -> Outcome:
+    findings = audit(policy, include_system=arguments.include_system)
+    also = [load(arguments.acceptances, cluster=getattr(arguments, "cluster", None))] if arguments.acceptances else []
+    outcome = apply_acceptances(findings, policy, settings.now(), also=also)
+    for notice in outcome.notices:
+        print(f"warning: {notice}", file=sys.stderr)
+    return outcome
+
+
+def run(arguments: Namespace) -> int:
+    policy = chosen_policy(arguments)
+    outcome, names = audited(policy, arguments), SubjectNames(policy)
+    threshold = None if arguments.fail_on == _NEVER else Severity.named(arguments.fail_on)
+    least = min(Severity.named(arguments.min_severity), threshold or Severity.CRITICAL)  # what fails is always shown
+    if arguments.format == "text":
+        print(*audit_text(outcome, names, least), sep="\n")
+    else:
+        print(json.dumps((audit_json if arguments.format == "json" else audit_sarif)(outcome, names, least), indent=2))
+    if threshold is None:
+        return 0
+    if any(each.severity >= threshold for each in outcome.open):
+        return 1
+    if any(each.rule == "unknown-access" for each in outcome.open):
+        print("error: a part of the sources may grant anything, so the audit can't pass them", file=sys.stderr)
+        return 2
+    return 0

@@ -1,0 +1,116 @@
+"""An audit as text and as JSON."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from kubegrant.analysis.acceptances import Outcome
+from kubegrant.analysis.evaluator import Evidence
+from kubegrant.analysis.explaining import route, rule_text
+from kubegrant.analysis.findings import Finding, Goal, Severity, Step
+from kubegrant.clock import format_time
+from kubegrant.problems import Place, printable
+from kubegrant.reports.answers import Json, evidence_json, subject_json
+from kubegrant.reports.subject_names import SubjectNames
+
+_NAMESPACES_SHOWN = 8
+
+
+def audit_text(outcome: Outcome, names: SubjectNames, least: Severity = Severity.LOW) -> Iterator[str]:
+    for alike in folded(each for each in outcome.open if each.severity >= least):
+        yield from map(printable, _block(alike, names))
+        yield ""
+    yield summary(outcome) + (f" Those below {least} are not shown." if least > Severity.LOW else "")
+
+
+def summary(outcome: Outcome) -> str:
+    counts = Counter(each.severity for each in outcome.open)
+    parts = ", ".join(f"{counts[severity]:,} {severity}" for severity in reversed(Severity) if counts[severity])
+    total = len(outcome.open)
+    found = f"{total:,} finding{'' if total == 1 else 's'}: {parts}." if total else "No findings."
+    return f"{found} Accepted: {len(outcome.accepted):,}." if outcome.accepted else found
+
+
+def folded(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Findings that differ only in their namespace, together."""
+    groups: dict[Hashable, list[Finding]] = defaultdict(list)
+    for each in findings:
+        roles = tuple(evidence.binding.role for evidence in each.evidence)
+        is_foldable = each.namespace and (each.subject or each.rule == "pod-security")
+        alike = each.rule, each.severity, each.doubt, each.subject, each.subject and roles
+        groups[alike if is_foldable else each.identity].append(each)
+    return list(groups.values())
+
+
+def headline(finding: Finding, names: SubjectNames) -> str:
+    return f"{names.full(finding.subject)} {finding.message}" if finding.subject else finding.message
+
+
+def evidence_text(evidence: Evidence) -> str:
+    return f"{route(evidence)}: {rule_text(evidence.rule)}" if evidence.rule else route(evidence)
+
+
+def step_text(step: Step, names: SubjectNames) -> str:
+    return names.full(step.subject) + str(step).removeprefix(str(step.subject))
+
+
+def _block(alike: Sequence[Finding], names: SubjectNames) -> Iterator[str]:
+    first, *others = alike
+    yield f"{str(first.severity).upper()} {first.rule}" + (f"  {first.place}" if str(first.place) else "")
+    yield f"  {headline(first, names)}"
+    if others:
+        more = f", and {len(others) - _NAMESPACES_SHOWN:,} more" if len(others) > _NAMESPACES_SHOWN else ""
+        yield f"  likewise in {', '.join(each.namespace for each in others[:_NAMESPACES_SHOWN])}{more}"
+    if first.doubt:
+        yield f"  not certain: {first.doubt}"
+    if first.path:
+        for number, step in enumerate(first.path.steps, 1):
+            yield f"  {number}. {step_text(step, names)}"
+            yield from (f"     through {evidence_text(each)}" for each in step.evidence)
+    else:
+        yield from (f"  through {evidence_text(each)}" for each in first.evidence)
+    yield f"  fix: {first.remedy}"
+
+
+def audit_json(outcome: Outcome, names: SubjectNames, least: Severity = Severity.LOW) -> Json:
+    counts = Counter(each.severity for each in outcome.open)
+    return {
+        "summary": {str(each): counts[each] for each in reversed(Severity)} | {"accepted": len(outcome.accepted)},
+        "findings": [finding_json(each, names) for each in outcome.open if each.severity >= least],
+        "accepted": [
+            finding_json(finding, names) | {"reason": why.reason, "expires": why.end and format_time(why.end)}
+            for finding, why in outcome.accepted
+        ],
+        "stale_acceptances": [{"message": each.message, **_place_json(each.place)} for each in outcome.notices],
+    }
+
+
+def finding_json(finding: Finding, names: SubjectNames) -> Json:
+    subject, path = finding.subject, finding.path
+    return {
+        "rule": finding.rule,
+        "severity": str(finding.severity),
+        "message": headline(finding, names),
+        "remedy": finding.remedy,
+        "subject": subject and subject_json(subject) | {"display_name": names.display_name(subject) or None},
+        "namespace": finding.namespace,
+        "object": finding.about or None,
+        "place": _place_json(finding.place),
+        "doubt": finding.doubt or None,
+        "evidence": list(map(evidence_json, finding.evidence)),
+        "path": path and {"goal": str(path.goal), "steps": list(map(_step_json, path.steps))},
+    }
+
+
+def _step_json(step: Step) -> Json:
+    return {
+        "kind": step.kind,
+        "subject": subject_json(step.subject),
+        "action": step.action,
+        "target": None if isinstance(step.target, Goal) else subject_json(step.target),
+        "condition": step.condition or None,
+        "evidence": list(map(evidence_json, step.evidence)),
+    }
+
+
+def _place_json(place: Place) -> Json:
+    return {"file": place.file, "line": place.line, "path": place.path}
