@@ -49,7 +49,7 @@ def _app(names: list[str], folder: Path) -> CdktfApp:
 
     users = [{"name": name, "roles": ["readonly"]} for name in names]
     spec = load({"argocd": [{"name": "argocd", "namespace": "argocd", "local_users": users}]})
-    return build_app(spec, str(folder / f"cdktf.out-{len(names)}"))
+    return build_app([spec], str(folder / f"cdktf.out-{len(names)}"))
 
 
 def _plan_seconds(deployment: Deployment, runs: int) -> float:

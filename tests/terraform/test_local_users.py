@@ -1,7 +1,10 @@
 """Ownership, interrupted applies and the construct, on a real API server. Tokens are judged by their signature."""
 
 import json
+import os
 import shutil
+import signal
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -63,6 +66,26 @@ def test_an_apply_that_lost_its_state_converges(kube_sandbox, kube_deployment, d
     assert all(works(install, name, install.token(name)) for name in users)
     assert [name for name in first if works(install, name, first[name])] == ["whole"]
     assert install.traces("dropped") == []
+
+
+def test_an_apply_that_is_killed_after_any_write_converges(kube_sandbox, kube_deployment, tmp_path):
+    def kill_after(resource):
+        command = [kube_sandbox.tools["terraform"], "apply", "-auto-approve", "-no-color"]
+        options = {"cwd": kube_deployment.folder / "users", "env": kube_deployment.environment(), "text": True}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True, **options) as apply:
+            assert any(line.startswith(f"{resource}_killed_bot") and " complete " in line for line in apply.stdout)
+            os.killpg(apply.pid, signal.SIGKILL)
+
+    install = Install.without_server(kube_sandbox, "killed")
+    earlier = []
+    for resource in ("kubernetes_secret_v1", "kubernetes_secret_v1_data", "kubernetes_config_map_v1_data"):
+        kube_deployment.load(app_of(spec_of("killed", {"bot": {"rotation": resource}}), tmp_path))
+        kill_after(f"{resource}.argocd")
+        kube_deployment.run("users", "apply", "-auto-approve")
+        assert works(install, "bot", install.token("bot"))
+        assert not any(works(install, "bot", token) for token in earlier)
+        earlier.append(install.token("bot"))
+    assert kube_deployment.changes() == {}
 
 
 def test_projects_leave_each_others_accounts_alone_and_state_may_move(kube_sandbox, kube_deployment, deploy, tmp_path):
@@ -188,6 +211,7 @@ def test_values_and_dependencies_that_are_known_only_at_apply(kube_sandbox, kube
     assert encoded(KEY) not in files_of(kube_deployment, "mine")
     assert kube_deployment.changes() == {}
 
+    kube_deployment.run("mine", "state", "rm", "kubernetes_secret_v1.argocd_late_bot")
     before = install.shared()
     with pytest.raises(SandboxError, match="A token in the policy of bot"):
         kube_deployment.deploy(app_with("x, allow\ng, bot, role:admin\n#"))
@@ -223,6 +247,11 @@ def test_operator_mode_writes_the_argocd_resource_and_takes_users_out_again(kube
     )
     assert kube_deployment.changes() == {}
 
+    address = "kubernetes_manifest.argocd_default_main"
+    kube_deployment.run("instances", "state", "rm", address)
+    kube_deployment.run(
+        "instances", "import", address, "apiVersion=argoproj.io/v1beta1,kind=ArgoCD,namespace=default,name=main"
+    )
     deploy(spec_of("default", {}, mode="operator"))
     assert kube_sandbox.cluster.get(path)["spec"] == {"localUsers": [], "rbac": {"policy": ""}}
     kube_deployment.destroy()

@@ -249,6 +249,24 @@ def test_only_our_own_dropped_users_are_swept_even_from_an_argocd_that_is_not_re
     assert plan_accounts([], live, US, 0)["dropped"] == "ours"
 
 
+def test_the_operators_token_has_no_marker_and_is_not_due_before_it_expires():
+    world = World()
+    world.apply()
+    world.config = {"accounts.bot": "apiKey, login"}
+    account = Account(name="bot", settings=USUAL)
+    states = [status.state for age in (299, 300) for status in statuses([account], world.live(), None, world.now + age)]
+    assert states == ["valid", "expired"]
+
+
+def test_the_status_leaves_out_the_users_of_another_project_with_the_same_owner():
+    world = World()
+    world.apply()
+    for user, state in (("dropped", "our-state"), ("theirs", "their-state")):
+        world.config[f"kubegrant.owner.{user}"] = Marker("us", state, "1").to_json()
+    found = statuses([Account(name="bot", settings=USUAL)], world.live(), "us", world.now)
+    assert {status.user: status.state for status in found} == {"bot": "valid", "dropped": "undeclared"}
+
+
 def test_no_secret_shows_in_a_repr():
     world = World()
     token = world.apply()

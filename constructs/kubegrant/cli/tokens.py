@@ -21,15 +21,15 @@ from kubegrant.tokens.status import Status, statuses
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_spec_file(parser)
-    parser.add_argument("--context", help="of the kubeconfig; default: the current one")
     add_format(parser, "text", "json")
 
 
 def run(arguments: Namespace) -> int:
-    instances = [each for each in loaded_spec(arguments).spec.argocd if each.local_users is not None]
+    loaded = loaded_spec(arguments)
+    instances = [each for each in loaded.spec.argocd if each.local_users is not None]
     found: list[Status] = []
     if instances:
-        cluster = Cluster.connect(context=arguments.context)
+        cluster = Cluster.connect(context=loaded.context)
         found = [status for instance in instances for status in _statuses(cluster, instance)]
     is_fine = all(status.is_fine for status in found)
     if arguments.format == "json":

@@ -11,7 +11,6 @@ from cdktf_cdktf_provider_kubernetes.secret_v1_data import SecretV1Data
 from kubegrant.expand.argocd_accounts import (
     CONFIG,
     EXPIRY,
-    OWNER_LABEL,
     RBAC_CONFIG,
     ROTATION,
     SECRET,
@@ -122,9 +121,8 @@ class AccountWriter(KubeConstruct):
         if isinstance(users.namespace, Unknown):  # an import must be known at plan
             return
         # An apply that was killed may have made the Secret, and not lived to put it into state.
-        label = f'try({signer.live_secret(account.name, name)}.metadata[0].labels["{OWNER_LABEL}"], "")'
         adoption = {
-            "for_each": f'${{{label} == "{labels[OWNER_LABEL]}" ? toset(["ours"]) : toset([])}}',
+            "for_each": f'${{{signer.has_our_secret(account)} ? toset(["ours"]) : toset([])}}',
             "to": reference(secret),
             "id": f"{users.namespace}/{name}",
         }

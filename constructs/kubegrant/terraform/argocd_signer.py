@@ -20,7 +20,16 @@ from cdktf_cdktf_provider_kubernetes.data_kubernetes_resources import DataKubern
 from cdktf_cdktf_provider_kubernetes.data_kubernetes_secret_v1 import DataKubernetesSecretV1
 from constructs import Construct
 
-from kubegrant.expand.argocd_accounts import CONFIG, RBAC_CONFIG, SECRET, SIGNING_KEY, Accounts
+from kubegrant.expand.argocd_accounts import (
+    CONFIG,
+    OWNER_LABEL,
+    RBAC_CONFIG,
+    SECRET,
+    SIGNING_KEY,
+    Account,
+    Accounts,
+    secret_labels,
+)
 from kubegrant.terraform.addresses import address_of, under_provider
 from kubegrant.terraform.blocks import Fragment, reference, terraform_data
 from kubegrant.terraform.connection import provider_settings
@@ -44,6 +53,7 @@ class Signer:
     ) -> None:
         self._scope, self._users, self._provider = scope, users, provider
         self._reading: dict[str, Any] = {"provider": provider, "depends_on": [*depends_on] or None}
+        self._may_wait = bool(depends_on) or any(isinstance(e.settings.rotation, Unknown) for e in users.accounts)
         self.address = self._address("argocd", users.owner)
         self._rbac = f"data.kubernetes_config_map_v1.{self.address}"
         self._identity = {
@@ -82,9 +92,16 @@ class Signer:
     def metadata(self, name: str) -> dict[str, Any]:
         return {"name": name, "namespace": template(self._users.namespace)}
 
-    def live_secret(self, user: str, name: str) -> str:
-        """The expression for the user's Secret as the provider reads it. It waits for nothing, so is known at plan."""
-        address = self._address("argocd", user)
+    def has_our_secret(self, account: Account) -> str:
+        """An expression that is known at plan, even where the signer must wait for the apply."""
+        if not self._may_wait:
+            return f'{self.result(f"{account.name}.has_secret")} == "true"'
+        label = f'try({self._live_secret(account)}.metadata[0].labels["{OWNER_LABEL}"], "")'
+        return f'{label} == "{secret_labels(self._users.owner)[OWNER_LABEL]}"'
+
+    def _live_secret(self, account: Account) -> str:
+        """The expression for the user's Secret as the provider reads it, which waits for nothing."""
+        address, name = self._address("argocd", account.name), account.keys.secret
         if not self._scope.node.try_find_child(f"{DataKubernetesSecretV1.__name__}-{address}"):
             self._read(DataKubernetesSecretV1, address, metadata=self.metadata(name), provider=self._provider)
         return f"data.kubernetes_secret_v1.{address}"
@@ -121,7 +138,7 @@ class Signer:
             **self._reading,
         )
         secret = f"data.kubernetes_secret_v1.{address}"
-        own = {each.name: self.live_secret(each.name, each.keys.secret) for each in self._users.accounts}
+        own = {each.name: self._live_secret(each) for each in self._users.accounts}
         live = {
             "config": f"try(data.kubernetes_resources.{self.address}.objects[0], null)",
             "policies": _if_found(self._rbac, f"merge({self._rbac}.data, {{}})"),

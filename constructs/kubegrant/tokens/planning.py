@@ -55,6 +55,7 @@ def _plan_account(account: Account, live: Live, marker: Marker, now: int) -> dic
         marker = replace(marker, revision=before.revision)
     values = {"listed": listed, "marker": marker.to_json(), "revision": marker.revision}
     values["seen"] = live.fingerprint(account.name)
+    values["has_secret"] = "true" if account.name in live.secrets else ""
     end = decision.token.entry.expires if decision.token else None
     values["apply_by"] = str(end) if decision.is_new and end else ""
     if decision.token:
