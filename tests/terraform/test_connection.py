@@ -10,7 +10,7 @@ import pytest
 from kubegrant import SpecError, load_clusters
 from kubegrant.sandbox.control_plane import start_sandbox
 from kubegrant.sandbox.processes import SandboxError, eventually
-from tests.support import app_of, live, our_bindings, refusal, says
+from tests.support import app_of, live, our_bindings, refusal, says, written
 
 TEAM = {"rbac_roles": {"view": [{"group_name": "team", "namespaces": ["shop"]}]}, "namespaces": [{"name": "shop"}]}
 
@@ -19,7 +19,7 @@ def sees_pods(sandbox, expected, group="team", namespace="shop"):
     return says(sandbox, expected, "list", "pods", groups=[group], namespace=namespace)
 
 
-def test_from_one_cluster_to_two_and_back(kube_sandbox, kube_deployment, tmp_path, monkeypatch):
+def test_from_one_cluster_to_two_and_back(kube_sandbox, kube_deployment, cli, tmp_path, monkeypatch):
     from stacks import build_app
 
     def app(*clusters):
@@ -44,6 +44,13 @@ def test_from_one_cluster_to_two_and_back(kube_sandbox, kube_deployment, tmp_pat
 
         kube_deployment.deploy(app(first, prod))
         assert sees_pods(second, True) and sees_pods(second, True, "sre") and sees_pods(kube_sandbox, False, "sre")
+
+        monkeypatch.setenv("KUBEGRANT_CONFIG", str(written(tmp_path, json.dumps(TEAM | {"clusters": [first, prod]}))))
+        question = ("can-i", "list", "pods", "--as-group", "sre", "-n", "shop")
+        for source in ([], ["--live"], ["--from", tmp_path / "cdktf.out"]):
+            choices = (["--cluster", "prod"], ["--cluster", "default"], ["--cluster", "prd"], [])
+            assert [cli(*question, *source, *choice)[0] for choice in choices] == [0, 1, 2, 2], source
+        assert cli("drift", "--cluster", "prod")[0] == 0
 
         kube_deployment.deploy(app(first, prod | {"retired": True}))
         assert our_bindings(second) == []

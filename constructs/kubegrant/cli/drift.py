@@ -32,8 +32,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    declared = policy_of([from_spec(default_spec(arguments))])
-    cluster = connected(arguments)
+    spec = from_spec(default_spec(arguments))
+    declared, cluster = policy_of([spec]), connected(arguments, [spec])
     source = from_cluster(cluster, also=("namespaces",))
     live = policy_of([source])
     other_version = _other_version(cluster)

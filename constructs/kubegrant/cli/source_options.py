@@ -3,11 +3,12 @@
 import math
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from kubegrant.analysis.policy import Policy, Source
-from kubegrant.expand.loading import LoadedSpec, load
+from kubegrant.cli.options import add_cluster
+from kubegrant.expand.loading import LoadedSpec, declared_context, load
 from kubegrant.problems import KubegrantError, quoted
 from kubegrant.sources.reading import from_spec, policy_of, read_source
 from kubegrant.spec.fields import DNS_LABEL
@@ -36,7 +37,10 @@ def add_sources(parser: ArgumentParser) -> None:
 
 
 def add_connection(parser: ArgumentParser) -> None:
-    parser.add_argument("--context", metavar="NAME", help="the kubeconfig context; default: the current one")
+    add_cluster(parser)
+    parser.add_argument(
+        "--context", metavar="NAME", help="the kubeconfig context; default: the cluster's, else the current one"
+    )
     parser.add_argument(
         "--timeout", type=_seconds, default=_DEFAULT_TIMEOUT, metavar="SECONDS", help="for each request; default: 30"
     )
@@ -44,17 +48,23 @@ def add_connection(parser: ArgumentParser) -> None:
 
 def default_spec(arguments: Namespace) -> LoadedSpec:
     """The spec that a command works on when it is given no source."""
-    return load()
+    return load(cluster=arguments.cluster)
 
 
-def connected(arguments: Namespace) -> "Cluster":
+def connected(arguments: Namespace, sources: Iterable[Source] = ()) -> "Cluster":
+    """The cluster of the spec among `sources`, else of the spec file."""
     from kubegrant.cluster.client import Cluster  # slow to import
 
-    return Cluster.connect(context=arguments.context, timeout=arguments.timeout)
+    spec = next(filter(None, (source.spec for source in sources)), None)
+    context = arguments.context or (spec.context if spec else declared_context(arguments.cluster))
+    return Cluster.connect(context=context, timeout=arguments.timeout)
 
 
 def given_sources(arguments: Namespace) -> list[Source]:
-    return [read_source(each, default_namespace=arguments.default_namespace) for each in arguments.sources]
+    return [
+        read_source(each, default_namespace=arguments.default_namespace, cluster=arguments.cluster)
+        for each in arguments.sources
+    ]
 
 
 def chosen_sources(arguments: Namespace, *, also: Collection[str] | None = None) -> list[Source]:
@@ -65,7 +75,7 @@ def chosen_sources(arguments: Namespace, *, also: Collection[str] | None = None)
     if arguments.live:
         from kubegrant.sources.live import CONTEXT, from_cluster
 
-        sources.insert(0, from_cluster(connected(arguments), CONTEXT if also is None else also))
+        sources.insert(0, from_cluster(connected(arguments, sources), CONTEXT if also is None else also))
     for notice in (notice for source in sources for notice in source.notices):
         print(f"warning: {notice}", file=sys.stderr)
     return sources or [from_spec(default_spec(arguments))]

@@ -55,7 +55,7 @@ def _ask_the_cluster(arguments: Namespace) -> list[Outcome]:
         raise KubegrantError("with --live the cluster answers, so --from can only name the spec that has the checks")
     if not sources and not arguments.checks:
         sources = [from_spec(default_spec(arguments))]
-    cluster = connected(arguments)
+    cluster = connected(arguments, sources)
     served = Source(name=cluster.server, kind="live", api_resources=served_by(cluster))
     outcomes = run_checks_live(cluster, _table(arguments, policy_of([*sources, served])))
     note_live(cluster)
@@ -65,7 +65,7 @@ def _ask_the_cluster(arguments: Namespace) -> list[Outcome]:
 def _table(arguments: Namespace, policy: Policy) -> list[Expectation]:
     who = chosen_identity(arguments) if arguments.user or arguments.groups else None
     if arguments.checks:
-        return expectations(read_checks(arguments.checks), policy.catalogue, who)
+        return expectations(read_checks(arguments.checks, arguments.cluster), policy.catalogue, who)
     if table := spec_expectations(policy.specs, policy.catalogue, who):
         return table
     about = f" about {who}" if who else ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kubegrant.expand.grants import role_of
 from kubegrant.expand.outputs import Output, clashes, exactly_one
-from kubegrant.expand.subjects import ANONYMOUS, BROAD_GROUPS, MASTERS
+from kubegrant.expand.subjects import is_broad
 from kubegrant.problems import Notice, Problem, quoted
 from kubegrant.rbac.objects import Binding, Subject
 from kubegrant.spec.adopted import AdoptedBinding, AdoptedSubject
@@ -32,11 +32,6 @@ def expand_adopted(entries: Sequence[AdoptedBinding]) -> Iterator[Output]:
         else:  # the provider can't hold a binding without subjects
             message = f"{binding} has no subject, so a deploy deletes it, if an earlier deploy adopted it"
             yield Notice(binding.place, message, "check with `kubegrant drift`, then remove the entry")
-
-
-def is_broad(subject: Subject) -> bool:
-    group = subject.name if subject.kind == "Group" else ""
-    return group in (MASTERS, *BROAD_GROUPS) or group.startswith("system:serviceaccounts:") or subject == ANONYMOUS
 
 
 def _problems(entry: AdoptedBinding) -> Iterator[Problem]:

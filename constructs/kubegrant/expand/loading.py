@@ -15,7 +15,7 @@ from kubegrant.spec.base import from_python
 from kubegrant.spec.clusters import DEFAULT_CLUSTER, ClusterSpec
 from kubegrant.spec.composition import for_cluster, with_included
 from kubegrant.spec.document import Spec, read_spec, says_nothing
-from kubegrant.spec.files import EMPTY_REMEDY, read_spec_file
+from kubegrant.spec.files import EMPTY_REMEDY, read_documents, read_spec_file
 from kubegrant.spec.tree import Entries
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | None
@@ -40,12 +40,26 @@ def load(source: Source = None, *, cluster: str | None = None) -> LoadedSpec:
     `cluster` is needed if it has several. Raises SpecError, with every problem.
     """
     specs = load_clusters(source)
-    chosen = [each for each in specs if cluster in (None, each.cluster)]
-    if len(chosen) != 1:
-        message = "the spec has several clusters" if chosen else f"the spec has no cluster {quoted(cluster)}"
-        remedy = f"choose one with --cluster: {', '.join(each.cluster for each in specs)}"
-        raise SpecError([Problem(specs[0].spec.at("clusters"), message, remedy)])
-    return chosen[0]
+    return specs[_chosen([each.cluster for each in specs], cluster, specs[0].spec.at("clusters"))]
+
+
+def declared_context(cluster: str | None) -> str | None:
+    """A cluster's context in the spec file, whose other sections need not be sound yet. None: the current context."""
+    path = settings.spec_path()
+    documents = read_documents(path)[0] if cluster or path.exists() else []
+    root = next((each for each in documents if isinstance(each, Entries)), Entries(place=Place(str(path))))
+    outline = Spec.read(root.only("clusters"))
+    index = _chosen([each.name for each in outline.clusters] or [DEFAULT_CLUSTER], cluster, outline.at("clusters"))
+    return outline.clusters[index].context if outline.clusters else None
+
+
+def _chosen(names: list[str], cluster: str | None, at: Place) -> int:
+    if cluster in names:
+        return names.index(cluster)
+    if cluster is None and len(names) == 1:
+        return 0
+    message = "the spec has several clusters" if cluster is None else f"the spec has no cluster {quoted(cluster)}"
+    raise SpecError([Problem(at, message, f"choose one with --cluster: {', '.join(names)}")])
 
 
 def load_clusters(source: Source = None) -> tuple[LoadedSpec, ...]:

@@ -29,8 +29,7 @@ def subject_problems(grant: Grant, subject: Subject) -> Iterator[Problem | Notic
     if group == MASTERS:
         message = f"{MASTERS} is allowed everything, whatever RBAC says, so nothing could be revoked"
         yield Problem(grant.at(group_key), message, "grant the role to a group of your own")
-    is_broad = group in BROAD_GROUPS or group.startswith("system:serviceaccounts:") or subject == ANONYMOUS
-    if is_broad and not grant.allow_broad_subject:
+    elif is_broad(subject) and not grant.allow_broad_subject:
         message = f"{quoted(subject.name)} takes in callers whom nobody has listed"
         yield Problem(
             grant.at(group_key if group else "user"), message, "if you mean it, add `allow_broad_subject: true`"
@@ -38,6 +37,11 @@ def subject_problems(grant: Grant, subject: Subject) -> Iterator[Problem | Notic
     if isinstance(grant.service_account, Unknown) and not split_once(grant.service_account, "/"):
         remedy = 'write f"{namespace}/{name}", where either may be a token'
         yield Problem(grant.at("service_account"), "the token has no '/' beside it", remedy)
+
+
+def is_broad(subject: Subject) -> bool:
+    group = subject.name if subject.kind == "Group" else ""
+    return group in (MASTERS, *BROAD_GROUPS) or group.startswith("system:serviceaccounts:") or subject == ANONYMOUS
 
 
 def subject_of(grant: Grant, options: BindingOptions) -> Subject:

@@ -7,6 +7,7 @@ from typing import Any
 from kubegrant.analysis.policy import Gap, Key, Source, key_of
 from kubegrant.problems import Place, Problem, SpecError
 from kubegrant.rbac.objects import Binding, KubeObject, Role
+from kubegrant.sources.adopted import with_plain_accounts
 from kubegrant.sources.provider_forms import may_hold_objects, objects_of
 from kubegrant.sources.references import Resolver
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
@@ -67,7 +68,9 @@ def _parts(file: str, config: Mapping[str, Any]) -> Iterator[tuple[KubeObject | 
         for name, resource in resources.items() if may_hold_objects(resource_type) else ():
             address = f"{resource_type}.{name}"
             resolver = Resolver(config, stack, address)
-            arguments = {key: value for key, value in resource.items() if key not in _META_ARGUMENTS}
+            arguments = {
+                key: value for key, value in with_plain_accounts(resource).items() if key not in _META_ARGUMENTS
+            }
             for index, scope in resolver.instances(resource):
                 doubt = f"which instances of {address} there are shows only in a plan" if scope is None else ""
                 place = Place(file, path=address + index)

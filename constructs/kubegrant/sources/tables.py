@@ -17,12 +17,12 @@ from kubegrant.spec.tree import Entries, Items
 NO_CHECKS = "there are no checks, so nothing would be proved"
 
 
-def read_checks(path: Path) -> Sequence[Check]:
+def read_checks(path: Path, cluster: str | None = None) -> Sequence[Check]:
     """From a table, a bare list of checks, or a spec."""
     documents, repeated = read_documents(path)
     if repeated:
         raise SpecError(repeated)
-    checks = [check for document in documents for check in _checks_in(document, path)]
+    checks = [check for document in documents for check in _checks_in(document, path, cluster)]
     if not checks:
         raise SpecError([Problem(Place(str(path)), NO_CHECKS, "list some under `checks`")])
     return checks
@@ -38,7 +38,7 @@ def spec_expectations(specs: Iterable[LoadedSpec], catalogue: Catalogue, who: Id
     return [each for each in table if who in (None, each.who)]
 
 
-def _checks_in(document: object, path: Path) -> Sequence[Check]:
+def _checks_in(document: object, path: Path, cluster: str | None) -> Sequence[Check]:
     if isinstance(document, Items):
         entries = Entries(place=document.place)
         entries.put("checks", document, document.place)
@@ -46,4 +46,4 @@ def _checks_in(document: object, path: Path) -> Sequence[Check]:
     if not isinstance(document, Entries):
         raise SpecError([Problem(Place(str(path)), "this is not a table of checks", "start it with `checks`")])
     is_spec = document.keys() & Spec.model_fields.keys() - {"checks"}
-    return load(path).spec.checks if is_spec else Table.read(document).checks
+    return load(path, cluster=cluster).spec.checks if is_spec else Table.read(document).checks

@@ -14,6 +14,8 @@ from kubegrant.problems import Place, Problem, SpecError, nearest, quoted
 from kubegrant.spec.tree import Entries, Items, below, is_null, locate, snake_case
 from kubegrant.text import with_tokens
 
+_NO_SOURCE = Entries(place=Place())
+
 
 class Invalid(ValueError):
     """Raised by a field's validator. The reader adds the place."""
@@ -38,7 +40,7 @@ class Model(BaseModel):
     spellings: ClassVar[Mapping[str, str]] = {}  # another accepted key, in snake_case -> field
     refused: ClassVar[Mapping[str, str]] = {}  # a key that people try, in snake_case -> why not
 
-    _source: Entries = PrivateAttr(default=Entries(place=Place()))
+    _source: Entries = PrivateAttr(default_factory=lambda: _NO_SOURCE)  # a plain default would be copied for each
 
     if not TYPE_CHECKING:  # type checkers keep the signature that pydantic derives from the fields
 

@@ -3,12 +3,11 @@
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr, WithJsonSchema
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
-from kubegrant.problems import Place, quoted
+from kubegrant.problems import quoted
 from kubegrant.spec.base import Invalid, Model
 from kubegrant.spec.fields import ExactName, Many, Text, check_exact, checked, matching, read_text
-from kubegrant.spec.tree import Entries
 
 Expected = Literal["yes", "no", "never"]
 
@@ -17,7 +16,6 @@ _check_account = matching(r"[a-z0-9-]+/[a-z0-9.-]+", "service account", "write N
 
 # A table may have thousands of rows, which repeat a few words.
 _Word = Annotated[str, checked(lru_cache(maxsize=4096)(check_exact))]
-_NO_SOURCE = Entries(place=Place())
 
 
 def _read_expected(value: object) -> str:
@@ -42,8 +40,6 @@ class Exempt(Model):
 
 class Check(Model):
     """A question, and the answer that it must have."""
-
-    _source: Entries = PrivateAttr(default_factory=lambda: _NO_SOURCE)  # a plain default is deep-copied for each row
 
     user: _Word | None = Field(default=None, alias="as", description="A user name, as the API server sees it.")
     groups: Annotated[

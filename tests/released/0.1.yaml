@@ -1,0 +1,85 @@
+# Frozen. It has one of everything, so that 0.1.txt can pin every kind of address and name.
+namespaces:
+  - {name: default, existing: true}
+  - {name: openshift-gitops, existing: true}
+  - {name: crd-lab}
+  - {name: team-shop, labels: {tier: web}}
+  - {name: team-cart, labels: {tier: web}}
+
+rbac_roles:
+  view:
+    - {group_name: Shop Developers, group_id: 6f1c2a9e-0b7d-4c55-9a31-2d8e4f7b1c60, namespaces: [default, "team-*"]}
+    - {group_name: auditors, cluster_wide: true}
+  edit:
+    - {service_account: team-shop/deployer, namespace_selector: {tier: web}}
+  admin:
+    - {user: on-call@example.com, namespaces: [team-shop], expires: 2030-01-31, reason: checkout migration}
+  Role/log-reader:
+    - {group_name: support, namespaces: [team-cart]}
+
+bindings:
+  layout: both
+
+roles:
+  - name: log-reader
+    namespace: team-cart
+    rules:
+      - {api_groups: [""], resources: [pods, pods/log], verbs: [get, list]}
+
+cluster_roles:
+  - name: webservice-editor
+    aggregate_to: [edit]
+    rules:
+      - {api_groups: [apps.labhub.io], resources: [webservices], verbs: [get, list, watch, create, update, patch, delete]}
+
+operators:
+  - name: webservice-controller
+    namespace: labhub-operator
+    image: ghcr.io/labhub/webservice-controller:v0.1.0
+    replicas: 2
+    crds: [examples/crds/webservices.yaml]
+    manages: [webservices.apps.labhub.io]
+    leader_election: {lease: webservice-controller.labhub.io}
+    env: {LOG_LEVEL: info}
+    wait: true
+
+  - name: rollouts-manager
+    namespace: rollouts-operator
+    image: quay.io/argoprojlabs/argo-rollouts-manager:v0.0.9
+    crds: [examples/crds/rolloutmanagers.yaml]
+    manages: [rolloutmanagers.argoproj.io]
+    # A real install adds the role that the release publishes: rules_from: [role.yaml]
+    leader_election: {lease: rolloutsmanager.argoproj.io}
+    wait: false
+    rollouts:
+      cluster_scoped_namespaces: []
+      managers:
+        - {name: argo-rollouts, namespace: openshift-gitops}
+
+# A plain Argo CD install. Where the Argo CD operator manages it, as on OpenShift GitOps, set mode: operator.
+argocd:
+  - name: openshift-gitops
+    namespace: openshift-gitops
+    cluster_roles:
+      label_style: gitops
+      extensions:
+        user-application-controller:
+          - {api_groups: ["*"], resources: ["*"], verbs: [get, patch, delete]}
+          - {api_groups: [""], resources: [secrets, configmaps], verbs: [create, get, list, watch, update, patch, delete]}
+          - api_groups: [argoproj.io]
+            resources: [applications, applicationsets, appprojects]
+            verbs: [create, get, list, watch, update, patch, delete]
+          - {api_groups: [""], resources: [events], verbs: [create, list]}
+          - {api_groups: [batch], resources: [jobs, cronjobs, cronjobs/finalizers], verbs: [create, update]}
+    local_users:
+      - name: ci-bot
+        token_lifetime: 720h
+        renew_before: 168h
+        policy:
+          - {resource: applications, actions: [get, sync], object: "shop/*"}
+      - {name: dashboard, enabled: true, allowAPIKeyGeneration: true, allowLogin: false, tokenLifetime: 24h, autoRenewToken: false, roles: [readonly]}
+  - {name: managed, namespace: crd-lab, mode: operator, local_users: [{name: bot}]}
+
+adopted:
+  - {name: "Legacy:editors", namespace: default, role: edit, subjects: [{group_name: old}]}
+  - {name: legacy-viewers, cluster_wide: true, role: view, subjects: [{service_account: default/old}]}
