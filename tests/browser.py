@@ -42,7 +42,6 @@ const AsyncFunction = (async () => {}).constructor;
 
 _QUIET_FIREFOX = {
     "app.normandy.enabled": False,
-    "app.update.disabledForTesting": True,
     "browser.aboutwelcome.enabled": False,
     "browser.newtab.preload": False,
     "browser.newtabpage.enabled": False,
@@ -58,8 +57,11 @@ _QUIET_FIREFOX = {
     "dom.push.connection.enabled": False,
     "extensions.getAddons.cache.enabled": False,
     "extensions.systemAddon.update.enabled": False,
+    "extensions.systemAddon.update.url": "data:,",
     "extensions.update.enabled": False,
+    "media.gmp-manager.chromium-update-url": "data:,",
     "media.gmp-manager.updateEnabled": False,
+    "media.gmp-manager.url": "data:,",
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
     "network.dns.disabled": True,
@@ -72,6 +74,8 @@ _QUIET_FIREFOX = {
 _QUIET_CHROMIUM = (
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync", "--disable-dev-shm-usage"),
+    "--disable-features=AutofillServerCommunication,NetworkTimeServiceQuerying,OptimizationHints",
+    "--component-updater=url-source=data:,",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
 
@@ -80,7 +84,7 @@ class Browser(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.pages = {"/": _REMOTE_CONTROL}
-        self.strays = []  # every request for anything else
+        self.strays = []  # the requests that came to it as a proxy, all refused
         self.is_connected = threading.Event()
         self.scripts, self.answers = queue.Queue(), queue.Queue()
 
@@ -124,7 +128,8 @@ class _Handler(BaseHTTPRequestHandler):
         return self._send("application/json", json.dumps({"script": self.server.scripts.get()}))
 
     def do_CONNECT(self):
-        self.server.strays.append(self.path)
+        if not self.path.startswith("/"):
+            self.server.strays.append(self.path)
         self.send_error(403)
 
     def _send(self, content_type, text):
@@ -157,6 +162,7 @@ def start_browser(folder):
 def _chromium(folder, port):
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []  # it won't start otherwise
     own = [f"--user-data-dir={folder / 'profile'}", f"--proxy-server=http://127.0.0.1:{port}"]
+    own.append(f"--gaia-url=http://127.0.0.1:{port}")  # no flag turns its look-up of accounts off
     return [
         shutil.which(os.environ[CHROMIUM]) or os.environ[CHROMIUM],
         "--headless",
@@ -191,5 +197,8 @@ def pinned_firefox():
         if not (prefix / "complete").exists():
             shutil.rmtree(prefix, ignore_errors=True)  # what an interrupted run left
             install_packages(FIREFOX, prefix)
+            policies = prefix / "bin" / "FirefoxApp" / "distribution" / "policies.json"
+            policies.parent.mkdir(exist_ok=True)
+            policies.write_text(json.dumps({"policies": {"DisableAppUpdate": True}}))  # no preference does this
             (prefix / "complete").touch()
     return prefix

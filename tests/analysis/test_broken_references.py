@@ -53,6 +53,7 @@ def test_void_rules(written, remedy):
     "written",
     [
         rule("sync", "widgets widgets/anything", "example.com"),
+        rule("get", "clustertrustbundles", "certificates.k8s.io"),
         rule("get", "gateways", "gateway.networking.k8s.io"),
         rule("get", "*/scale pods/finalizers nodes/metrics"),
         rule("get", "pods deployments") | {"apiGroups": ["", "apps"]},

@@ -29,3 +29,14 @@ def test_status_is_missed_only_in_a_controller_that_has_it_from_nowhere():
     crd = thing("CustomResourceDefinition", f"widgets.{GROUP}", "", "apiextensions.k8s.io/v1")
     assert findings(*controller, crd | {"spec": {"versions": [{"name": "v1"}]}}) == []
     assert findings(*controller, crd | {"spec": {"versions": [{"name": "v1", "subresources": {"status": {}}}]}}) != []
+
+
+def test_a_controller_also_updates_resources_that_are_not_its_own():
+    own = rule("watch update", "gadgets gadgets/status", GROUP)
+    assert findings(*holding("ops/robot", own, RECONCILES)) == []
+    versions = [{"name": "v1", "subresources": {"status": {}}}]
+    crd = thing(
+        "CustomResourceDefinition", f"widgets.{GROUP}", "", "apiextensions.k8s.io/v1", spec={"versions": versions}
+    )
+    finalizing = holding("ops/robot", own, RECONCILES, rule("update", "widgets/finalizers", GROUP))
+    assert verdicts(findings(crd, *finalizing)) == {"missing-status": "medium"}

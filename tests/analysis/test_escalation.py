@@ -35,6 +35,7 @@ def kinds(finding):
         ("write-secrets", [rule("create", "secrets")]),
         ("enter-pods", [rule("create", "pods/exec")]),
         ("read-secrets", [rule("get", "secrets", "", "robot-token")]),
+        ("read-secrets", [rule("patch", "secrets", "", "robot-token")]),
         ("bind-roles", [rule("bind", "clusterroles", RBAC), rule("create", "rolebindings", RBAC)]),
         ("bind-roles", [rule("bind", "clusterroles", RBAC, "edit"), rule("create", "rolebindings", RBAC)]),
         ("bind-roles", [rule("bind", "roles", RBAC), rule("create", "rolebindings", RBAC)]),

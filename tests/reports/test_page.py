@@ -80,6 +80,7 @@ def test_it_loads_nothing_and_may_not(show):
     assert page.run("return window.getComputedStyle(document.querySelector('#filters')).position") == "sticky"
     assert page.run("return window.performance.getEntriesByType('resource').length") == 0
     assert page.run("return await window.fetch('/').then(() => 'loaded', () => 'refused')") == "refused"
+    assert page.strays == []
 
 
 def test_names_stay_text_and_cycles_end(show):

@@ -16,6 +16,11 @@ from kubegrant.rbac.objects import Binding, KubeObject, Subject
 from kubegrant.rbac.rules import COMMON_VERBS, SPECIAL_VERBS, URL_VERBS, Rule
 from kubegrant.text import Unknown
 
+# Kubernetes serves these only behind a feature gate, so the catalogue may lack them.
+_GATED = (
+    *("clustertrustbundles", "podcertificaterequests", "leasecandidates", "devicetaintrules"),
+    *("mutatingadmissionpolicies", "mutatingadmissionpolicybindings", "storageversions", "storageversionmigrations"),
+)
 _ELSEWHERE = "it may exist in the cluster, outside these sources"
 
 
@@ -148,7 +153,7 @@ def _slips(rule: Rule, catalogue: Catalogue) -> Iterator[tuple[str, str, str]]:
 
 def _fault(group: str, resource: str, catalogue: Catalogue) -> tuple[str, str] | None:
     plural, slash, _ = resource.partition("/")
-    if plural == "*":
+    if plural == "*" or plural in _GATED:
         return None
     if catalogue.find(group, plural):
         try:

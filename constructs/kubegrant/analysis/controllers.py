@@ -1,7 +1,7 @@
 """Findings on controllers that the API server accepts, and that can't do their work."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from kubegrant.analysis.findings import Finding
 from kubegrant.analysis.holdings import Holdings
@@ -51,14 +51,14 @@ def _elects_a_leader(workload: Workload) -> bool:
 
 
 def _without_status(holdings: Holdings) -> Iterator[Finding]:
-    statusless = {crd.name for crd in holdings.inventory.of_kind(CRD_KIND) if _has_no_status(crd.body)}
+    has_status = {crd.name: not _has_no_status(crd.body) for crd in holdings.inventory.of_kind(CRD_KIND)}
     lacking: dict[int, list[Request]] = {}
     for binding, subject in holdings.bound_accounts:
         role = holdings.policy.role_of(binding)
         if not role or role.aggregates or holdings.stock.has_role(role):
             continue
         if id(role) not in lacking:
-            lacking[id(role)] = [each for each in _reconciled(role) if each.target not in statusless]
+            lacking[id(role)] = list(_reconciled(role, has_status))
         for each in lacking[id(role)]:
             asked = (_request(verb, each, "status", binding.namespace) for verb in ("update", "patch"))
             if all(holdings.evaluator.decide(identity_of(subject), request).verdict is NO for request in asked):
@@ -67,19 +67,22 @@ def _without_status(holdings: Holdings) -> Iterator[Finding]:
                 yield finding_on(role, "missing-status", message, remedy=f"add a rule with {rule}", detail=each.target)
 
 
-def _reconciled(role: Role) -> Iterator[Request]:
+def _reconciled(role: Role, has_status: Mapping[str, bool]) -> Iterator[Request]:
     """A controller watches and updates its resource. It sets its finalizers, or leaves creating it to others."""
 
     def may(verb: str, on: Request, subresource: str = "") -> bool:
         return any(rule_allows(rule, _request(verb, on, subresource)) for rule in role.rules)
 
     named = {(group, each) for rule in role.rules for group in rule.api_groups for each in rule.resources}
-    for group, resource in sorted(named):
-        if "." in group and not group.endswith(".k8s.io") and resource.isalnum():
-            it = Request(verb="", group=group, resource=resource)
-            is_updated = may("watch", it) and (may("update", it) or may("patch", it))
-            if is_updated and (may("update", it, "finalizers") or not may("create", it)):
-                yield it
+    custom = sorted((group, each) for group, each in named if "." in group and not group.endswith(".k8s.io"))
+    # Controllers also update resources that are not theirs. A role with some status has likely left the rest out on
+    # purpose, so there it takes finalizers, and a CRD that has the subresource.
+    is_deliberate = any(resource.endswith("/status") for _, resource in custom)
+    for it in (Request(verb="", group=group, resource=resource) for group, resource in custom if resource.isalnum()):
+        is_updated = may("watch", it) and (may("update", it) or may("patch", it))
+        is_its_own = may("update", it, "finalizers") or not (is_deliberate or may("create", it))
+        if is_updated and is_its_own and has_status.get(it.target, not is_deliberate):
+            yield it
 
 
 def _request(verb: str, on: Request, subresource: str = "", namespace: str = "") -> Request:

@@ -43,10 +43,14 @@ class Reach:
     far: Sequence[Holding] = ()  # cluster-wide, or through the groups that everyone of its kind is in
 
     @property
+    def is_part_of_argocd(self) -> bool:
+        return self.subject.kind == "ServiceAccount" and "argocd" in self.subject.name
+
+    @property
     def likeness(self) -> Hashable:
         """Equal for the reaches of subjects that hold the same roles in the same way, so that one is judged for all."""
         held = tuple((id(each.powers), each.doubt) for each in (*self.near, *self.far))
-        return self.namespace, self.subject.namespace and self.subject, len(self.near), held
+        return self.namespace, self.is_part_of_argocd and self.subject.namespace, len(self.near), held
 
     def proof(self, *powers: Power, name: str | None = None, wide: bool = False) -> Evidence | None:
         """For any of the powers: on every object, on the one with that `name`, or with "" on some object.

@@ -135,8 +135,10 @@ def _to_accounts(reach: Reach, holdings: Holdings) -> Iterator[Move]:
     if evidence := reach.proof(Power.READ_SECRETS):
         yield Move("read-secrets", "read the token Secret of", Crowd("with-token", namespace), (evidence,))
     for (home, name), owner in holdings.inventory.tokens.items():
-        if namespace in ("", home) and (evidence := reach.proof(Power.READ_SECRETS, Power.WRITE_SECRETS, name=name)):
-            yield Move("read-secrets", "read the token Secret of", owner, (evidence,))
+        # The answer to an update or a patch holds the whole Secret.
+        power = Power.WRITE_SECRETS if name in reach.names(Power.WRITE_SECRETS) else Power.READ_SECRETS
+        if namespace in ("", home) and (proof := _named(reach, power, name)):
+            yield Move("read-secrets", "read the token Secret of", owner, proof)
 
 
 def _named(reach: Reach, power: Power, name: str) -> Proof:

@@ -89,7 +89,7 @@ def findings_in(reach: Reach, inventory: Inventory) -> Iterator[Finding]:
         yield replace(finding, severity=LOW, doubt=f"only if {condition}") if condition else finding
     for namespace in inventory.argocd_namespaces:
         # Argo CD's own components must read these.
-        is_its_own = reach.subject.namespace == namespace and "argocd" in reach.subject.name
+        is_its_own = reach.is_part_of_argocd and reach.subject.namespace == namespace
         if not is_its_own and (proof := administers_argocd(reach, namespace)):
             yield _finding("argocd-admin", replace(reach, namespace=namespace), proof)
 

@@ -41,7 +41,7 @@ def add_audit_options(parser: ArgumentParser) -> None:
 
 def audited(policy: Policy, arguments: Namespace) -> Outcome:
     findings = audit(policy, include_system=arguments.include_system)
-    also = [load(arguments.acceptances, cluster=getattr(arguments, "cluster", None))] if arguments.acceptances else []
+    also = [load(arguments.acceptances, cluster=arguments.cluster)] if arguments.acceptances else []
     outcome = apply_acceptances(findings, policy, settings.now(), also=also)
     for notice in outcome.notices:
         print(f"warning: {notice}", file=sys.stderr)

@@ -19,7 +19,7 @@ const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 // Long names tend to differ at their ends, so the middle goes.
 const elided = (text, keep) => text.length > 2 * keep + 1 ? `${text.slice(0, keep)}…${text.slice(-keep)}` : text;
-const chip = (tone, text) => html("span", {class: `chip ${tone}`, title: text}, elided(text, 13));
+const chip = (tone, text) => html("span", {class: `chip ${tone}`, title: text}, elided(text, 11));
 const nothing = text => html("p", {class: "quiet"}, text);
 
 function entry(map, key, make) {

@@ -4,7 +4,7 @@ const searchable = data.subjects.map(({kind, namespace, name, shown}) => `${kind
 
 function currentFilter() {
   const [words, namespace] = ["subject", "namespace"].map(id => byId(id).value.trim().toLowerCase());
-  const matches = searchable.map(text => words.split(/\s+/).every(word => text.includes(word)));
+  const matches = searchable.map(text => text.includes(words));
   return {
     subject: index => !words || Boolean(matches[index]),
     namespace: name => !name || name.toLowerCase().includes(namespace),
@@ -32,7 +32,7 @@ function drawFiltered() {
   drawPaths(filter);
 }
 
-byId("origin").textContent = `${data.sources.join(", ")} · ${data.made} · kubegrant`;
+byId("origin").textContent = `${data.sources.join(", ")}, as of ${data.made}`;
 filled(byId("notices"), {}, data.notices.map(notice => html("li", {}, notice)));
 filled(byId("role"), {}, [...new Set(grants.map(grant => grant.role))].sort(inOrder).map(role => html("option", {value: role}, role)));
 for (const id of ["subject", "namespace", "role", "severity"]) byId(id).addEventListener("input", drawFiltered);
