@@ -9,8 +9,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # No test may depend on the machine's Node, nor reach the user's cluster or state.
-for name in [name for name in os.environ if name.startswith(("KUBE", "TF_", "CDKTF_")) and name != "KUBEGRANT_CACHE"]:
-    del os.environ[name]
+for name in os.environ.keys() - {"KUBEGRANT_CACHE", "KUBEGRANT_TEST_CHROMIUM"}:
+    if name.startswith(("KUBE", "TF_", "CDKTF_")):
+        del os.environ[name]
 os.environ.update(pinned_tools().environment(), KUBECONFIG=os.devnull)
 
 
