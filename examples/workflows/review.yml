@@ -54,9 +54,9 @@ jobs:
           done
           exit "$status"
 
-      # A check that fails must not cost the reviewer the review.
+      # A check that fails stops a plan, but must not cost the reviewer the review.
       - name: Review the files
-        if: ${{ !cancelled() && steps.validate.outcome == 'success' && env.CAN_PLAN != 'true' }}
+        if: ${{ !cancelled() && (env.CAN_PLAN != 'true' || steps.validate.outcome != 'success') }}
         run: kubegrant review --base 'HEAD^1' --format markdown --fail-on "$FAIL_ON" > "$RUNNER_TEMP/review.md"
 
       - uses: actions/setup-node@v5

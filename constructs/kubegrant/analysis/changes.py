@@ -17,7 +17,7 @@ from kubegrant.spec.clusters import DEFAULT_CLUSTER
 class LocalAccount:
     """An Argo CD user. Of its token, only this is kept: whether a plan replaces it."""
 
-    settings: Settings | None  # None if they are known only at apply
+    settings: Settings | None  # None if they are known only at apply, or were tampered with
     policy: str = ""
     gets_new_token: bool = False
 
@@ -26,13 +26,21 @@ Users = Mapping[tuple[str, str], LocalAccount]  # by namespace and name
 
 
 @dataclass(frozen=True, kw_only=True)
+class Configuration:
+    """What synthesized stacks say beside their objects. Keys are a stack and an address; values are only compared."""
+
+    others: Mapping[tuple[str, str], object]  # the resources that are neither roles, bindings nor users
+    unresolved: Mapping[tuple[str, str], object]  # roles and bindings with unknown values, and what those may rest on
+    stacks: Mapping[str, str]  # file -> name, which is empty for a lone file
+    let_go: frozenset[str]  # the addresses that Terraform is told to forget
+
+
+@dataclass(frozen=True, kw_only=True)
 class Side:
     sources: tuple[Source, ...] = ()
     users: Users = field(default_factory=dict)  # those that are written into Argo CD's own objects
     spec: LoadedSpec | None = None  # for what no object shows: checks, acceptances, entries that have expired
-    # Of synthesized stacks: by stack and address, the resources that are neither roles, bindings nor users.
-    others: Mapping[tuple[str, str], object] = field(default_factory=dict)
-    let_go: frozenset[str] = frozenset()  # the addresses that they tell Terraform to forget
+    configuration: Configuration | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,26 +64,27 @@ def unreviewed(change: Change) -> list[OtherChange]:
     told = {at for at, item in old.items() if (item.kind, item.name) in doomed}
     told |= {at for at in old.keys() & new.keys() if old[at] != new[at] and _rest(old[at]) == _rest(new[at])}
     told_addresses = {old[at].place.path for at in told}
+    was, now = change.before.configuration, change.after.configuration
     if change.planned is not None:
-        others = [*change.planned, *_differences({}, change.after.others)]  # the latter of stacks that have no plan
-    elif change.before.others and change.after.others:
-        others = [*_differences(change.before.others, change.after.others)]
+        others = [*change.planned]
+    elif was and now:
+        others = [*_differences(was.others, now.others)]
     else:
-        return [
-            OtherChange(str(item), item.kind, (_action(at in old, at in new),))
-            for at, item in (old | new).items()
-            if at not in told and old.get(at) != new.get(at)
-        ]
+        differing = {at: item for at, item in (old | new).items() if at not in told and old.get(at) != new.get(at)}
+        others = [OtherChange(str(item), item.kind, (action(at in old, at in new),)) for at, item in differing.items()]
+        # What only Terraform can hold has no counterpart on the other side.
+        told_addresses |= {item.place.path for item in (*old.values(), *new.values())}
+        others += _differences(was.others if was else {}, now.others if now else {})
     return [each for each in others if each.address not in told_addresses and not _BOOKKEEPING.match(each.address)]
 
 
 def _differences(old: Mapping[tuple[str, str], object], new: Mapping[tuple[str, str], object]) -> Iterator[OtherChange]:
     for at in sorted({*old, *new}):
         if old.get(at) != new.get(at):
-            yield OtherChange(at[1], at[1].partition(".")[0], (_action(at in old, at in new),))
+            yield OtherChange(at[1], at[1].partition(".")[0], (action(at in old, at in new),))
 
 
-def _action(was_there: bool, is_there: bool) -> str:
+def action(was_there: bool, is_there: bool) -> str:
     return "update" if was_there and is_there else "delete" if was_there else "create"
 
 

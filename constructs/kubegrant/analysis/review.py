@@ -101,6 +101,10 @@ def _closed(before: Sequence[Finding], after: Sequence[Finding]) -> Iterator[Fin
 
 
 def _blind_spots(change: Change, others: Sequence[OtherChange]) -> Iterator[Event]:
+    was, now = (side.configuration.unresolved if side.configuration else {} for side in (change.before, change.after))
+    if hidden := [at[1] for at, each in now.items() if was.get(at, each) != each]:
+        message = "Some roles or bindings have values that only a plan shows, and those may have changed"
+        yield Event("unknown", message, Severity.MEDIUM, tuple(hidden))
     changed = {each.address for each in others}
     known = {gap.place.path for source in change.before.sources for gap in source.gaps}
     for gap in (gap for source in change.after.sources for gap in source.gaps if not gap.is_applied):

@@ -70,7 +70,7 @@ def _events(who: str, old: _User | None, new: _User | None) -> Iterator[Event]:
 def _policy_events(who: str, old: tuple[str, ...], new: tuple[str, ...]) -> Iterator[Event]:
     added, removed = [line for line in new if line not in old], [line for line in old if line not in new]
     if added or removed:
-        # A role may be nothing but denials, yet losing one is almost always a loss, so only a `deny` counts.
+        # To lift a denial may be to allow it.
         lifted = tuple(line.removesuffix("deny") + "allow" for line in removed if line.endswith(", deny"))
         details = (*(f"+ {line}" for line in added), *(f"- {line}" for line in removed))
         yield Event("user-policy", f"The policy of {who} changes", _weight((*added, *lifted)), details)

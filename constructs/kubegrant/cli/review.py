@@ -1,6 +1,8 @@
 """kubegrant review"""
 
+import gc
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,7 +14,7 @@ from kubegrant.problems import KubegrantError
 from kubegrant.settings import spec_path
 from kubegrant.sources.pairing import merged, paired, planned
 from kubegrant.sources.revisions import has_commits
-from kubegrant.sources.sides import SideReader, json_in
+from kubegrant.sources.sides import SideReader, Sides, json_in
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
 
 
@@ -30,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.plans and (arguments.base or arguments.head):
         raise KubegrantError("a plan holds both sides of a change; give either plans, or --base and --head")
+    gc.set_threshold(100_000)  # many grants make many objects and no garbage
     reader = side_reader(arguments)
     changes = _of_plans(arguments.plans, reader) if arguments.plans else _of_sources(arguments, reader)
     clusters = chosen_clusters([each.cluster for each in changes], arguments)
@@ -45,7 +48,15 @@ def _of_sources(arguments: Namespace, reader: SideReader) -> list[Change]:
     if arguments.base is None and not has_commits():
         return paired({}, head)
     base = reader.read("HEAD" if arguments.base is None else arguments.base, reader.path_in(given) or usual)
+    if _is_whole_cluster(base) and not _is_whole_cluster(head):
+        print(
+            "warning: --base is a whole cluster, so all that the head lacks shows as lost; see --from", file=sys.stderr
+        )
     return paired(base, head)
+
+
+def _is_whole_cluster(sides: Sides) -> bool:
+    return any(source.is_complete for side in sides.values() for source in side.sources)
 
 
 def _of_plans(files: Sequence[str], reader: SideReader) -> list[Change]:

@@ -15,6 +15,7 @@ from kubegrant.rbac.objects import RoleRef, Subject
 
 _MAX_LISTED = 4  # namespaces, subjects or roles in one line
 _MAX_RULES = 8  # beyond that, the roles that hold them say more
+_UNNAMED_IN_VERDICT = ("check-removed", "cluster-moved", "dropped", "guard-removed", "let-go", "state-moved")
 _ADDS = (Effect.GAINED, Effect.EXTENDED)
 _TAKES = (Effect.LOST, Effect.SHORTENED)
 
@@ -69,6 +70,8 @@ def verdict(reviews: Sequence[Review]) -> str:
             "other changes are not reviewed",
         ),
     )
+    others = sum(bool(e.severity) for each in reviews for e in each.events if e.kind in _UNNAMED_IN_VERDICT)
+    facts.append(_counted(others, "other warning", "other warnings"))
     sentence = "; ".join(filter(None, facts)) + "."
     return f"{str(severity).capitalize()} risk: {sentence}" if severity else sentence[0].upper() + sentence[1:]
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from kubegrant.analysis.changes import LocalAccount, Users
-from kubegrant.expand.argocd_accounts import CONFIG, RBAC_CONFIG, SETTINGS_PREFIX, TOKEN, Keys, Settings
+from kubegrant.expand.argocd_accounts import CONFIG, OWNER_LABEL, RBAC_CONFIG, TOKEN, Keys, Settings
 from kubegrant.expand.loading import LoadedSpec
 from kubegrant.text import Unknown
 
@@ -34,7 +35,8 @@ def user_behind(attributes: Attributes) -> Name | None:
         is_plain = not isinstance(data, dict) or data.keys() <= {*keys.in_config, keys.tokens, keys.policy}
         return (metadata.get("namespace", ""), keys.name) if is_plain else None
     secret = _SECRET.fullmatch(str(metadata.get("name")))
-    return (metadata.get("namespace", ""), secret[1]) if secret else None
+    is_ours = isinstance(labels := metadata.get("labels"), dict) and OWNER_LABEL in labels
+    return (metadata.get("namespace", ""), secret[1]) if secret and is_ours else None
 
 
 def users_in(resources: Iterable[Attributes], with_new_token: Iterable[Name] = ()) -> Users:
@@ -43,7 +45,7 @@ def users_in(resources: Iterable[Attributes], with_new_token: Iterable[Name] = (
     for attributes in resources:
         user, data = user_behind(attributes), attributes.get("data") or {}
         if user and _metadata(attributes).get("name") == CONFIG:
-            settings[user] = _settings(_value(data, SETTINGS_PREFIX + user[1]))
+            settings[user] = _settings(data, Keys(user[1]))
         elif user and _metadata(attributes).get("name") == RBAC_CONFIG:
             policies[user] = _value(data, Keys(user[1]).policy)
     renewed = {*with_new_token}
@@ -68,8 +70,14 @@ def _metadata(attributes: Attributes) -> Attributes:
     return block if isinstance(block, dict) else {}
 
 
-def _settings(text: str) -> Settings | None:
-    try:
-        return None if isinstance(text, Unknown) else Settings.from_json(text)
-    except (ValueError, TypeError):  # anyone may have edited it in the cluster
+def _settings(data: Any, keys: Keys) -> Settings | None:
+    """The keys that Argo CD reads count, since anyone may have edited them in the cluster."""
+    declared, enabled, capabilities = texts = [_value(data, key) for key in (keys.settings, keys.enabled, keys.account)]
+    if not all(texts) or any(isinstance(text, Unknown) for text in texts):
         return None
+    allowed = {word.strip() for word in capabilities.split(",")}
+    try:
+        settings = Settings.from_json(declared)
+    except (ValueError, TypeError):
+        return None
+    return replace(settings, enabled=enabled != "false", api_key="apiKey" in allowed, login="login" in allowed)

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from kubegrant.analysis.changes import Change, Side, is_kept
+from kubegrant.analysis.changes import Change, Configuration, Side, is_kept
 from kubegrant.analysis.policy import Source, key_of
 from kubegrant.problems import Place, Problem, SpecError
+from kubegrant.rbac.objects import KubeObject
 from kubegrant.sources import accounts
 from kubegrant.sources.built_in import built_in
 from kubegrant.sources.plans import is_terraform_json
@@ -32,7 +33,7 @@ def between(cluster: str, before: Side, after: Side) -> Change:
     """What only `before` declares is deleted, even from a dump of the cluster that lies beneath both."""
     old = {key_of(each): each for source in before.sources for each in source.objects}
     gone = old.keys() - {key_of(each) for source in (built_in(), *after.sources) for each in source.objects}
-    forgotten = tuple(old[at] for at in sorted(gone) if old[at].place.path.partition("[")[0] in after.let_go)
+    forgotten = tuple(old[at] for at in sorted(gone) if _is_left(old[at], before.configuration, after.configuration))
     removed = frozenset(at for at in gone if not is_kept(old[at])) - {*map(key_of, forgotten)}
     rest = Source(name="the change", kind="plan", objects=forgotten, removed=removed)
     return Change(
@@ -77,11 +78,21 @@ def _merged(sides: Sequence[Side]) -> Side:
     """An object that one stack deletes and another holds is taken to stay, since that is the side with more access."""
     sources = [source for side in sides for source in side.sources]
     held = {key_of(each) for source in sources for each in source.objects} if len(sides) > 1 else set()
+    # Every stack's state lies beneath every plan. It tells which rules of an aggregated role were only gathered.
+    states = (Source(name=each.name, kind="plan", before=each.before) for each in sources if each.before)
     return Side(
-        sources=tuple(replace(each, before=None, removed=each.removed - held) for each in sources),
+        sources=(*states, *(replace(each, before=None, removed=each.removed - held) for each in sources)),
         users={name: user for side in sides for name, user in side.users.items()},
-        others={address: each for side in sides for address, each in side.others.items()},
     )
+
+
+def _is_left(item: KubeObject, was: Configuration | None, now: Configuration | None) -> bool:
+    """Whether Terraform is told to forget it, or is never run on its stack again."""
+    if not now:
+        return False
+    stack = was.stacks.get(item.place.file or "") if was else None
+    is_abandoned = bool(stack) and all(now.stacks.values()) and stack not in now.stacks.values()
+    return is_abandoned or item.place.path.partition("[")[0] in now.let_go
 
 
 def _names_no_cluster(sides: Sides) -> bool:

@@ -12,9 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from kubegrant.analysis.changes import Change
+from kubegrant.analysis.object_events import action
+from kubegrant.analysis.policy import OtherChange
 from kubegrant.problems import KubegrantError, Place, Problem, SpecError, printable, quoted
+from kubegrant.rbac.objects import Resource
 from kubegrant.sources.pairing import between, merged, planned
-from kubegrant.sources.redaction import Redactor
+from kubegrant.sources.redaction import Redactor, state_resources
 from kubegrant.sources.sides import json_in, side_of_stacks, side_of_state
 from kubegrant.sources.stacks import LISTING, Stack
 from kubegrant.sources.waiting import awaited
@@ -65,9 +68,21 @@ def _plan(stack: Stack, earlier: Mapping[str, Change], redactor: Redactor) -> Ch
         said = [_said(error) for error, reason in zip(errors, reasons, strict=True) if not reason] or [done.stderr]
         place = Place(path=f"the plan of {stack.name} failed")
         raise SpecError(Problem(place, " ".join(each.split())) for each in said)
-    state = side_of_state(stack.name, json.loads(_checked(stack, "show", "-json")), redactor)
-    change = between("", state, side_of_stacks(stack.name, [stack]))
-    return replace(change, unplanned={stack.name: "; ".join(dict.fromkeys(reasons))})
+    return _from_configuration(stack, "; ".join(dict.fromkeys(reasons)), redactor)
+
+
+def _from_configuration(stack: Stack, why: str, redactor: Redactor) -> Change:
+    """Its state against its configuration. Any resource that both have is counted, since it may change."""
+    state = json.loads(_checked(stack, "show", "-json"))
+    before, after = side_of_state(stack.name, state, redactor), side_of_stacks(stack.name, [stack])
+    rbac = {each.place.path for source in before.sources for each in source.objects if not isinstance(each, Resource)}
+    held = {each["address"].partition("[")[0] for each in state_resources(state) if each["address"] not in rbac}
+    declared = {address for _, address in after.configuration.others} if after.configuration else set()
+    others = (
+        OtherChange(address, address.partition(".")[0], (action(address in held, address in declared),))
+        for address in sorted(held | declared)
+    )
+    return replace(between("", before, after), planned=tuple(others), unplanned={stack.name: why})
 
 
 def _errors(log: str) -> list[dict[str, Any]]:

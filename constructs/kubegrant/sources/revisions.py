@@ -29,8 +29,10 @@ def revision_named(name: str) -> Revision | None:
 
 
 def has_commits() -> bool:
-    """Raises KubegrantError outside a repository."""
-    return bool(_git("rev-list", "--max-count=1", "--all"))
+    try:
+        return bool(_git("rev-list", "--max-count=1", "--all"))
+    except KubegrantError as error:
+        raise KubegrantError(f"there is no HEAD to compare with ({error}); give --base") from None
 
 
 def from_here(path: str) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from kubegrant.analysis.changes import Side
-from kubegrant.analysis.policy import Source
+from kubegrant.analysis.changes import Configuration, Side
+from kubegrant.analysis.policy import Source, key_of
 from kubegrant.expand.loading import LoadedSpec, load_clusters
 from kubegrant.problems import KubegrantError, Place, Problem, SpecError, quoted
-from kubegrant.rbac.objects import Binding, Role
+from kubegrant.rbac.objects import Binding, KubeObject, Role
 from kubegrant.sources import accounts
 from kubegrant.sources.plans import from_terraform_json, is_terraform_json
 from kubegrant.sources.reading import MAX_BYTES, STDIN, from_spec, read_source
@@ -22,6 +22,7 @@ from kubegrant.sources.stacks import Stack, is_synthesized, stacks_by_cluster
 from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
 from kubegrant.spec.files import read_text
+from kubegrant.text import Unknown
 
 Sides = dict[str, Side]  # by cluster
 
@@ -74,6 +75,8 @@ class SideReader:
             if any(problem.place.path != "clusters" for problem in error.problems):
                 raise
             return {spec.cluster: side_of_spec(spec) for spec in load_clusters(path)}
+        for notice in source.notices:
+            print(f"warning: {notice}", file=sys.stderr)
         if source.kind in ("plan", "state"):
             raise KubegrantError("Terraform's JSON is not read from a pipe here; name its file")
         return (
@@ -89,13 +92,12 @@ def side_of_spec(spec: LoadedSpec) -> Side:
 
 def side_of_stacks(name: str, stacks: Sequence[Stack]) -> Side:
     source = from_configurations(name, {str(stack.file): stack.config for stack in stacks})
-    reviewed = {
-        (each.place.file, each.place.path.partition("[")[0])
-        for each in source.objects
-        if isinstance(each, Role | Binding)
-    }
-    written, others = [], {}
+    rbac = [each for each in source.objects if isinstance(each, Role | Binding)]
+    reviewed = {*map(_declaration, rbac)}
+    vague = {_declaration(each) for each in rbac if key_of(each) in source.doubts or _has_unknowns(each.manifest())}
+    written, others, unresolved = [], {}, {}
     for stack in stacks:
+        inputs = [stack.config.get(section) for section in ("locals", "variable", "data")]
         for address, resource in _declared(stack):
             if address.partition(".")[0] in accounts.TYPES:
                 attributes = Resolver(stack.config, stack.name, address).value(resource, {})
@@ -104,9 +106,13 @@ def side_of_stacks(name: str, stacks: Sequence[Stack]) -> Side:
                     continue
             if (str(stack.file), address) not in reviewed:
                 others[stack.name, address] = resource
+            elif (str(stack.file), address) in vague:
+                unresolved[stack.name, address] = resource, inputs
     removed = (block for stack in stacks for block in stack.config.get("removed", ()))
     let_go = frozenset(block["from"] for block in removed if block.get("lifecycle", {}).get("destroy") is False)
-    return Side(sources=(source,), users=accounts.users_in(written), others=others, let_go=let_go)
+    names = {str(stack.file): stack.name for stack in stacks}
+    configuration = Configuration(others=others, unresolved=unresolved, stacks=names, let_go=let_go)
+    return Side(sources=(source,), users=accounts.users_in(written), configuration=configuration)
 
 
 def side_of_state(name: str, document: dict[str, Any], redactor: Redactor) -> Side:
@@ -146,3 +152,13 @@ def _declared(stack: Stack) -> Iterator[tuple[str, dict[str, Any]]]:
     }.items():
         for name, resource in resources.items():
             yield f"{resource_type}.{name}", {key: value for key, value in resource.items() if key != "//"}
+
+
+def _declaration(item: KubeObject) -> tuple[str | None, str]:
+    return item.place.file, item.place.path.partition("[")[0]
+
+
+def _has_unknowns(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(_has_unknowns, (*value, *value.values())))
+    return any(map(_has_unknowns, value)) if isinstance(value, list) else isinstance(value, Unknown)

@@ -1,0 +1,184 @@
+"""Seeded random changes, each reviewed, then applied, with the API server asked before and after."""
+
+import json
+import random
+from itertools import product
+
+from kubegrant.sandbox.processes import eventually
+from tests.review_support import only_cluster, reviewed, rule
+from tests.support import app_of, make_namespaces
+
+CHANGES = 8
+NAMESPACES = ("red", "blue")
+SUBJECTS = (
+    {"group_name": "dev"},
+    {"group_name": "ops"},
+    {"user": "ann"},
+    {"service_account": "red/bot"},
+    {"group_name": "system:serviceaccounts:red", "allow_broad_subject": True},
+)
+ROLES = ("view", "edit", "one", "two", "gathering", "Role/local")
+RULES = (
+    rule("get list", "secrets"),
+    rule("get", "secrets", resource_names=["tls"]),
+    rule("*", "pods"),
+    rule("get create", "pods pods/exec"),
+    rule("update", "*/scale", "apps"),
+    rule("delete", "*", "*"),
+    rule("list", "nodes namespaces"),
+)
+URL_RULE = {"non_resource_urls": ["/logs/*"], "verbs": ["get"]}
+# Verb, group, resource, name
+REQUESTS = (
+    *product(("get", "list", "delete"), [""], ("secrets", "pods", "services"), [""]),
+    ("get", "", "secrets", "tls"),
+    ("create", "", "pods/exec", ""),
+    ("patch", "", "pods", ""),
+    ("update", "apps", "deployments/scale", ""),
+    ("update", "apps", "deployments", ""),
+)
+CLUSTER_REQUESTS = (("list", "", "nodes", ""), ("get", "", "/logs/audit", ""))
+
+
+def random_grant(dice):
+    role = dice.choice(ROLES)
+    scopes = [{"namespaces": dice.sample(NAMESPACES, dice.randint(1, 2))}, {"namespace_selector": {"tier": "web"}}]
+    scope = {"cluster_wide": True} if dice.random() < 0.3 and "/" not in role else dice.choice(scopes)
+    return role, dice.choice(SUBJECTS) | scope
+
+
+def random_role(dice):
+    labels = {"labels": {"gathered": "yes"}} if dice.random() < 0.5 else {}
+    above = {"aggregate_to": [dice.choice(("view", "edit"))]} if dice.random() < 0.5 else {}
+    return {"rules": dice.sample((*RULES, URL_RULE), dice.randint(1, 3)), **labels, **above}
+
+
+def random_parts(dice):
+    return {
+        **{f"grant {number}": random_grant(dice) for number in range(8)},
+        "one": random_role(dice),
+        "two": random_role(dice),
+        "local": dice.sample(RULES[:5], 2),
+        "tier": dice.choice(("web", "batch")),
+        "layout": dice.choice(("flat", "packed")),
+    }
+
+
+def spec_of(parts):
+    grants = [each for name, each in parts.items() if name.startswith("grant")]
+    tiers = zip(NAMESPACES, ("web", parts["tier"]), strict=True)
+    return {
+        "namespaces": [{"name": name, "existing": True, "labels": {"tier": tier}} for name, tier in tiers],
+        "bindings": {"layout": parts["layout"]},
+        "rbac_roles": {role: [each for its, each in grants if its == role] for role in ROLES},
+        "roles": [{"name": "local", "namespace": name, "rules": parts["local"]} for name in NAMESPACES],
+        "cluster_roles": [
+            *({"name": name, **parts[name]} for name in ("one", "two")),
+            {"name": "gathering", "aggregates": [{"gathered": "yes"}]},
+        ],
+    }
+
+
+def identity(subject):
+    """The user name and the groups, as authentication would give them."""
+    if subject["kind"] == "ServiceAccount":
+        groups = ("system:authenticated", "system:serviceaccounts", f"system:serviceaccounts:{subject['namespace']}")
+        return f"system:serviceaccount:{subject['namespace']}:{subject['name']}", groups
+    if subject["kind"] == "User":
+        return subject["name"], ("system:authenticated",)
+    return "somebody", ("system:authenticated", subject["name"])
+
+
+PEOPLE = (
+    identity({"kind": "Group", "name": "dev"}),
+    identity({"kind": "User", "name": "ann"}),
+    identity({"kind": "ServiceAccount", "namespace": "red", "name": "bot"}),
+    identity({"kind": "ServiceAccount", "namespace": "red", "name": "other"}),
+    ("somebody", ("system:authenticated", "dev", "ops")),
+)
+SAMPLE = (*product(PEOPLE, (*NAMESPACES, ""), REQUESTS), *product(PEOPLE, [""], CLUSTER_REQUESTS))
+
+
+def requests_of(entry):
+    for each in entry["rules"]:
+        targets = each.get("resources") or each["nonResourceURLs"]
+        yield from product(each["verbs"], each.get("apiGroups", [""]), targets, each.get("resourceNames", [""]))
+
+
+def claims(review, dice):
+    """Question -> the answers before and after. Of a role with hundreds of permissions, 25 are asked about."""
+    answers = {"gained": (False, True), "lost": (True, False), "covered": (True, True), "kept": (True, True)}
+    return {
+        (identity(entry["subject"]), namespace, request): answers[entry["effect"]]
+        for entry in review["access"]
+        for namespace in entry["namespaces"] or [""]
+        for requests in [[*requests_of(entry)]]
+        for request in dice.sample(requests, min(25, len(requests)))
+    }
+
+
+def is_reported(question, effect, review):
+    (user, groups), namespace, request = question
+    return any(
+        entry["effect"] == effect
+        and (entry["cluster_wide"] or namespace in entry["namespaces"])
+        and (
+            entry["subject"]["name"] in groups
+            if entry["subject"]["kind"] == "Group"
+            else identity(entry["subject"])[0] == user
+        )
+        and any(takes_in(each, request) for each in requests_of(entry))
+        for entry in review["access"]
+    )
+
+
+def takes_in(wide, request):
+    verb, group, resource, name = request
+    if resource.startswith("/") or wide[2].startswith("/"):
+        return wide[0] == verb and resource.startswith(wide[2].rstrip("*")) and wide[2].startswith("/")
+    resources = (resource, "*", f"*/{resource.partition('/')[2]}")
+    return wide[0] in (verb, "*") and wide[1] in (group, "*") and wide[2] in resources and wide[3] in (name, "")
+
+
+def ask(sandbox, questions):
+    def answer(who, namespace, request):
+        verb, group, resource, name = request
+        plural, slash, subresource = resource.partition("/")
+        target = f"{plural}.{group}{slash}{subresource}" if group else resource
+        return sandbox.can(verb, target, user=who[0], groups=who[1], namespace=namespace, name=name)
+
+    return {question: answer(*question) for question in questions}
+
+
+def settled(sandbox):
+    """The sample's answers once aggregation and the authorizer have caught up: the same twice in a row."""
+    rounds = [ask(sandbox, SAMPLE)]
+    eventually(lambda: rounds.append(ask(sandbox, SAMPLE)) or rounds[-1] == rounds[-2], seconds=60)
+    return rounds[-1]
+
+
+def test_reviews_agree_with_the_api_server(kube_sandbox, kube_deployment, cli, tmp_path):
+    dice = random.Random(6)
+    make_namespaces(kube_sandbox, *NAMESPACES)
+    parts = random_parts(dice)
+    kube_deployment.deploy(app_of(spec_of(parts), tmp_path))
+    sampled, seen = settled(kube_sandbox), set()
+    for _ in range(CHANGES):
+        fresh = random_parts(dice)
+        base, parts = spec_of(parts), parts | {name: fresh[name] for name in dice.sample([*parts], 5)}
+        kube_deployment.load(app_of(spec_of(parts), tmp_path))
+        (tmp_path / "plan.json").write_text(json.dumps(kube_deployment.plan("access")))
+        review = only_cluster(cli("review", tmp_path / "plan.json", "--format=json"))
+        assert reviewed(cli, tmp_path, base, spec_of(parts))["access"] == review["access"]
+
+        claimed = claims(review, dice)
+        before = ask(kube_sandbox, claimed)
+        kube_deployment.run("access", "apply", "tfplan")
+        earlier, sampled = sampled, settled(kube_sandbox)
+        after = ask(kube_sandbox, claimed)
+
+        assert {each: (before[each], after[each]) for each in claimed} == claimed
+        flipped = {each: "gained" if sampled[each] else "lost" for each in SAMPLE if sampled[each] != earlier[each]}
+        assert [each for each, effect in flipped.items() if not is_reported(each, effect, review)] == []
+        seen |= {(entry["effect"], entry["cause"]) for entry in review["access"]} | {*flipped.values()}
+    assert seen >= {"gained", "lost", *product(("gained", "lost"), ("binding", "rules")), ("kept", "binding")}
