@@ -24,7 +24,7 @@ def test_flat_to_packed_changes_nobodys_access(cli, tmp_path):
 
 def test_repeats_are_folded_and_roles_named(cli, tmp_path):
     _, out, _ = compared(cli, tmp_path, granting(), granting(view=[grant("Shop", *TEAMS, group_id="6f1c")]))
-    assert "+ Group Shop (6f1c): gains view in 40 namespaces\n" in out
+    assert "+ Group 6f1c (Shop): gains view in 40 namespaces\n" in out
     assert len(out.splitlines()) < 8
 
 
@@ -90,7 +90,7 @@ def test_rules_are_compared_by_what_they_allow(review, old, new, expected):
 
 def test_a_role_that_is_in_no_source_is_unknown_until_the_cluster_is_given(review, tmp_path):
     base, head = granting(), granting(theirs=[grant("dev", "shop")])
-    assert "in no source" in review(base, head)["access"][0]["unknown"]
+    assert "in no source" in review(base, head)["access"][0]["doubt"]
     assert review(head, head)["access"] == []
     cluster = tmp_path / "cluster.yaml"
     cluster.write_text(
@@ -98,7 +98,7 @@ def test_a_role_that_is_in_no_source_is_unknown_until_the_cluster_is_given(revie
         " rules: [{apiGroups: [''], resources: [pods], verbs: [get]}]}"
     )
     [gain] = review(base, head, "--from", cluster)["access"]
-    assert (gain["unknown"], gain["rules"][0]["resources"]) == (None, ["pods"])
+    assert (gain["doubt"], gain["rules"][0]["resources"]) == (None, ["pods"])
 
 
 def test_a_binding_that_the_dump_holds_too_is_still_lost(review, cli, tmp_path):

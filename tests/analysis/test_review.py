@@ -28,7 +28,7 @@ def test_paths_open_and_close_and_only_what_is_added_fails(cli, review, tmp_path
     risky = granting(**safe["rbac_roles"], edit=[grant("dev", "cd")])
     [path] = [each for each in review(safe, risky)["opened"] if each["path"]]
     assert (path["subject"]["name"], path["path"]["goal"]) == ("dev", "cluster-admin")
-    assert path in review(risky, safe)["closed"]
+    assert path["message"] in [each["message"] for each in review(risky, safe)["closed"]]
     wider = granting(**risky["rbac_roles"], view=[grant("audit", "shop")])
     for base, head, gate, status in (
         (safe, risky, "critical", 1),
@@ -120,9 +120,11 @@ def test_a_deleted_namespace_takes_other_peoples_bindings_along(review, tmp_path
 
 
 def test_a_deleted_crd(review):
-    result = review(operator(), {"crds": [{"name": "rolloutmanagers.argoproj.io", "delete": True}]})
-    assert result["events"][0]["message"].startswith("CustomResourceDefinition rolloutmanagers.argoproj.io is deleted")
-    assert events(result) == [("deleted", "high"), ("dropped", "medium"), ("operator-removed", None)]
+    name = "webservices.apps.labhub.io"
+    base = operator(crds=[str(EXAMPLES / "crds/webservices.yaml")], manages=[name])
+    result = review(base, {"crds": [{"name": name, "delete": True}], "namespaces": [{"name": "ops"}]})
+    assert result["events"][0]["message"].startswith(f"CustomResourceDefinition {name} is deleted")
+    assert events(result) == [("deleted", "high"), ("operator-removed", None)]
 
 
 def test_a_grant_that_breaks_an_operators_boundary_flips_a_check(review):

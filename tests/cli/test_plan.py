@@ -106,6 +106,31 @@ def test_a_crd_that_no_stack_makes_fails(kube_sandbox, project, cli):
     assert 'no matches for kind "ArgoCD"' in err
 
 
+def test_users_wait_only_for_a_namespace_that_is_still_to_come(kube_sandbox, project, cli):
+    project.declare(spec_of("later", {"bot": {}}) | {"namespaces": [{"name": "later"}]}, "access", "users")
+    review = only_cluster(cli("plan", "--format=json"))
+    assert review["unplanned"] == [{"stack": "users", "reason": "the stack access has still to apply Namespace later"}]
+    assert events(review) == [("user-added", "low")]
+    project.apply("access")
+    status, _, err = cli("plan")
+    assert (status, "Argo CD is missing" in err) == (2, True)
+
+
+def test_a_stack_waits_for_an_output_of_an_earlier_one(kube_sandbox, project, cli):
+    from cdktf import App, TerraformResource
+
+    from kubegrant import RoleBindings
+
+    app, groups = new_stack(project.folder, "groups", App(outdir=str(project.stacks)))
+    made = TerraformResource(groups, "group", terraform_resource_type="terraform_data")
+    later = grant("Later", "default", group_id=made.get_string_attribute("id"))
+    RoleBindings(new_stack(project.folder, "teams", app)[1], "teams", rbac_roles={"view": [later]})
+    app.synth()
+    review = only_cluster(cli("plan", "--format=json"))
+    assert [each["stack"] for each in review["unplanned"]] == ["teams"]
+    assert [(each["effect"], bool(each["doubt"])) for each in review["access"]] == [("gained", True)]
+
+
 def test_each_cluster_is_planned_on_its_own(kube_sandbox, project, cli, tmp_path, monkeypatch):
     kubeconfig = json.loads(kube_sandbox.kubeconfig.read_text())
     kubeconfig["contexts"] += [kubeconfig["contexts"][0] | {"name": "again"}]
@@ -146,8 +171,8 @@ def test_an_apps_own_unknown_and_sensitive_values(kube_sandbox, project, cli, mo
 
     status, out, err = cli("plan")
     assert status == 0, err
-    assert "known after apply)): may gain view in own" in out
-    assert "Group Hidden ((sensitive value 1)): may gain edit in own" in out
+    assert "known after apply) (Later): may gain view in own" in out
+    assert "Group (sensitive value 1) (Hidden): may gain edit in own" in out
     assert "create terraform_data.group" in out
     assert "hunter2" not in out + err
 

@@ -52,14 +52,13 @@ class AccessChange:
     end: str
     doubt: str
 
-
-@dataclass(frozen=True)
-class AccessDiff:
-    changes: tuple[AccessChange, ...]  # by subject. Those that differ only in their namespace are one
-    display_names: Mapping[Subject, str]
+    @property
+    def is_about_old_grant(self) -> bool:
+        return self.effect in (Effect.LOST, Effect.SHORTENED, Effect.KEPT)
 
 
-def access_diff(before: Evaluator, after: Evaluator) -> AccessDiff:
+def access_changes(before: Evaluator, after: Evaluator) -> tuple[AccessChange, ...]:
+    """By subject. Changes that differ only in their namespace are one."""
     pool: Pool = {}
     old, new = HeldRoles(before, after.policy, pool), HeldRoles(after, before.policy, pool)
     comparison = _Comparison()
@@ -74,7 +73,7 @@ def access_diff(before: Evaluator, after: Evaluator) -> AccessDiff:
     in_order = sorted(
         changes, key=lambda each: (each.subject, [*Effect].index(each.effect), each.role, each.namespaces)
     )
-    return AccessDiff(tuple(in_order), old.display_names | new.display_names)
+    return tuple(in_order)
 
 
 def _differing(side: HeldRoles, other: HeldRoles) -> Iterator[tuple[HeldRole, HeldRole | None]]:

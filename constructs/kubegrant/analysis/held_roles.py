@@ -10,7 +10,7 @@ from kubegrant.analysis.permissions import Origin, Permission, Permissions, unpa
 from kubegrant.analysis.policy import Policy
 from kubegrant.analysis.requests import identity_of
 from kubegrant.clock import format_time, parse_time
-from kubegrant.rbac.markers import DISPLAY_NAME, EXPIRES, notes_of
+from kubegrant.rbac.markers import EXPIRES, SUBJECT_NOTES, notes_of
 from kubegrant.rbac.objects import Binding, RoleRef, Subject
 from kubegrant.text import Unknown
 
@@ -37,7 +37,6 @@ class HeldRoles:
         self._permissions: dict[tuple[RoleRef, str | bool], Permissions] = {}
         self._groups: dict[Subject, list[Subject]] = {}
         self._has_doubts = any(source.doubts for source in evaluator.policy.sources)
-        self.display_names: dict[Subject, str] = {}
         self.held: dict[tuple[Subject, str], dict[RoleRef, HeldRole]] = defaultdict(dict)
         self.vague: dict[RoleRef, list[HeldRole]] = defaultdict(list)  # those with a doubt
         for binding in evaluator.policy.bindings:
@@ -53,14 +52,13 @@ class HeldRoles:
                 yield from self.held.get((holder, scope), {}).values()
 
     def _add(self, binding: Binding) -> None:
-        permissions, notes = self._granted_by(binding), notes_of(binding)
+        may_end = EXPIRES in binding.annotations or SUBJECT_NOTES in binding.annotations
+        permissions, notes = self._granted_by(binding), notes_of(binding) if may_end else {}
         for written in binding.subjects:
             if written.kind == "ServiceAccount" and not written.namespace:
                 continue
             subject = written if isinstance(written.name, Unknown) else canonical(written)
             note = notes.get(written, {})
-            if DISPLAY_NAME in note:
-                self.display_names.setdefault(subject, note[DISPLAY_NAME])
             end = _end(note[EXPIRES]) if EXPIRES in note else NO_END
             held = HeldRole(subject, binding.namespace, binding.role, permissions, end, self._doubt(binding, subject))
             roles = self.held[subject, binding.namespace]

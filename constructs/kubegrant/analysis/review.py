@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from kubegrant.analysis.acceptances import apply_acceptances
-from kubegrant.analysis.access_diff import AccessChange, Effect, access_diff
+from kubegrant.analysis.access_diff import AccessChange, Effect, access_changes
 from kubegrant.analysis.audit import audit
 from kubegrant.analysis.changes import Change, Event, Side
 from kubegrant.analysis.check_events import check_events
@@ -15,7 +15,6 @@ from kubegrant.analysis.object_events import deleted, object_events, unreviewed
 from kubegrant.analysis.policy import OtherChange, Policy, Source
 from kubegrant.analysis.spec_events import cluster_events, expiry_events
 from kubegrant.analysis.user_events import user_events
-from kubegrant.rbac.objects import Subject
 
 PolicyMaker = Callable[[Iterable[Source]], Policy]
 
@@ -23,8 +22,9 @@ PolicyMaker = Callable[[Iterable[Source]], Policy]
 @dataclass(frozen=True, kw_only=True)
 class Review:
     cluster: str
+    before: Policy
+    after: Policy
     access: tuple[AccessChange, ...]
-    display_names: Mapping[Subject, str]
     opened: tuple[Finding, ...]  # worst first
     accepted: tuple[tuple[Finding, str], ...]  # those that the change opens or accepts, each with the reason
     closed: tuple[Finding, ...]
@@ -57,7 +57,7 @@ def review(change: Change, policy_of: PolicyMaker, now: datetime) -> Review:
         inside = frozenset(at for at, item in after.objects.items() if item.namespace in namespaces)
         after = policy_of([*_sources(change.after), Source(name="deleted namespaces", kind="plan", removed=inside)])
     old, new = Evaluator(before), Evaluator(after)
-    diff, others = access_diff(old, new), unreviewed(change)
+    others = unreviewed(change)
     old_findings, new_findings = audit(before), audit(after)
     opened = added(old_findings, new_findings)
     was_accepted, accepted = _accepted(old_findings, before, now), _accepted(new_findings, after, now)
@@ -72,8 +72,9 @@ def review(change: Change, policy_of: PolicyMaker, now: datetime) -> Review:
     )
     return Review(
         cluster=change.cluster,
-        access=diff.changes,
-        display_names=diff.display_names,
+        before=before,
+        after=after,
+        access=access_changes(old, new),
         opened=tuple(each for each in opened if each.identity not in accepted),
         accepted=tuple(each for identity, each in accepted.items() if identity in told),
         closed=tuple(_closed(old_findings, new_findings)),

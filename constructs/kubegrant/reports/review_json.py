@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
 
 from kubegrant.analysis.access_diff import AccessChange
-from kubegrant.analysis.findings import Finding, Severity
+from kubegrant.analysis.findings import Severity
 from kubegrant.analysis.held_roles import NO_END
 from kubegrant.analysis.permissions import as_rules
 from kubegrant.analysis.review import Review, worst
-from kubegrant.rbac.objects import RoleRef, Subject
+from kubegrant.rbac.objects import RoleRef
+from kubegrant.reports.answers import Json, subject_json
+from kubegrant.reports.findings import finding_json
 from kubegrant.reports.review_outline import verdict
-
-Json = dict[str, Any]
+from kubegrant.reports.subject_names import SubjectNames
 
 
 def as_json(reviews: Sequence[Review]) -> str:
@@ -23,13 +23,14 @@ def as_json(reviews: Sequence[Review]) -> str:
 
 
 def _review(review: Review) -> Json:
+    old, new = SubjectNames(review.before), SubjectNames(review.after)
     return {
         "name": review.cluster,
         "severity": _severity(review.severity),
-        "access": [_access(each, review) for each in review.access],
-        "opened": [_finding(each, review) for each in review.opened],
-        "accepted": [_finding(each, review) | {"reason": reason} for each, reason in review.accepted],
-        "closed": [_finding(each, review) for each in review.closed],
+        "access": [_access(each, old if each.is_about_old_grant else new) for each in review.access],
+        "opened": [finding_json(each, new) for each in review.opened],
+        "accepted": [finding_json(each, new) | {"reason": reason} for each, reason in review.accepted],
+        "closed": [finding_json(each, old) for each in review.closed],
         "events": [
             {"kind": each.kind, "severity": _severity(each.severity), "message": each.message, "details": each.details}
             for each in review.events
@@ -39,14 +40,14 @@ def _review(review: Review) -> Json:
     }
 
 
-def _access(change: AccessChange, review: Review) -> Json:
+def _access(change: AccessChange, names: SubjectNames) -> Json:
     covers = (
         {"role": _role(c.role), "cluster_wide": c.is_cluster_wide, "group": c.group or None, "expires": _end(c.end)}
         for c in change.covered_by
     )
     return {
         "effect": change.effect,
-        "subject": _subject(change.subject, review),
+        "subject": subject_json(change.subject) | {"display_name": names.display_name(change.subject) or None},
         "role": _role(change.role),
         "cluster_wide": not change.namespaces,
         "namespaces": change.namespaces,
@@ -55,26 +56,8 @@ def _access(change: AccessChange, review: Review) -> Json:
         "written_in": change.written_in,
         "covered_by": [*covers],
         "expires": _end(change.end),
-        "unknown": change.doubt or None,
+        "doubt": change.doubt or None,
     }
-
-
-def _finding(finding: Finding, review: Review) -> Json:
-    return {
-        "rule": finding.rule,
-        "severity": str(finding.severity),
-        "subject": finding.subject and _subject(finding.subject, review),
-        "namespace": finding.namespace or None,
-        "message": str(finding),
-        "remedy": finding.remedy,
-        "path": finding.path and {"goal": finding.path.goal, "steps": [*map(str, finding.path.steps)]},
-        "unknown": finding.doubt or None,
-    }
-
-
-def _subject(subject: Subject, review: Review) -> Json:
-    shown = review.display_names.get(subject)
-    return {"kind": subject.kind, "name": subject.name, "namespace": subject.namespace or None, "display_name": shown}
 
 
 def _role(role: RoleRef) -> Json:

@@ -12,6 +12,8 @@ from kubegrant.analysis.held_roles import NO_END
 from kubegrant.analysis.permissions import as_rules
 from kubegrant.analysis.review import Review, weight_of, worst
 from kubegrant.rbac.objects import RoleRef, Subject
+from kubegrant.reports.findings import folded, headline, step_text
+from kubegrant.reports.subject_names import SubjectNames
 
 _MAX_LISTED = 4  # namespaces, subjects or roles in one line
 _MAX_RULES = 8  # beyond that, the roles that hold them say more
@@ -77,21 +79,20 @@ def verdict(reviews: Sequence[Review]) -> str:
 
 
 def sections(review: Review) -> list[Section]:
-    access = [each for each in review.access if each.effect in CHANGES_ACCESS]
+    old, new = SubjectNames(review.before), SubjectNames(review.after)
+    real = [each for each in review.access if each.effect in CHANGES_ACCESS]
+    idle = [each for each in review.access if each.effect not in CHANGES_ACCESS]
+    others = [Entry("?", f"{'+'.join(each.actions)} {each.address}") for each in review.unreviewed]
     all_sections = (
-        Section("Escalation paths opened", _findings(review, (each for each in review.opened if each.path), "!")),
-        Section("New findings", _findings(review, (each for each in review.opened if not each.path), "!")),
-        Section("Accepted findings", [*_accepted(review)]),
-        Section("Access gained and lost", _access(review, access)),
+        Section("Escalation paths opened", [*_opened((each for each in review.opened if each.path), new)]),
+        Section("New findings", [*_opened((each for each in review.opened if not each.path), new)]),
+        Section("Accepted findings", [*_accepted(review, new)]),
+        Section("Access gained and lost", _access(real, old, new)),
         Section("Users, operators, checks and more", [*map(_event, review.events)]),
-        Section(
-            "Grants that change nothing", _access(review, (c for c in review.access if c.effect not in CHANGES_ACCESS))
-        ),
-        Section("Paths and findings closed", _findings(review, review.closed, "-")),
+        Section("Grants that change nothing", _access(idle, old, new)),
+        Section("Paths and findings closed", [*_closed(review.closed, old)]),
         Section("Stacks reviewed from their configuration, without a plan", [*_unplanned(review)]),
-        Section(
-            "Other changes, not reviewed", [Entry("?", f"{'+'.join(c.actions)} {c.address}") for c in review.unreviewed]
-        ),
+        Section("Other changes, not reviewed", others),
     )
     return [section for section in all_sections if section.entries]
 
@@ -101,49 +102,46 @@ def riskiest(outlines: Iterable[tuple[Review, Sequence[Section]]]) -> tuple[Revi
     return max(weighed, key=lambda each: each[1].severity or 0, default=None)
 
 
-def _findings(review: Review, findings: Iterable[Finding], sign: str) -> list[Entry]:
-    """Those that differ only in their namespace are one."""
-    folded = defaultdict(list)
-    for each in findings:
-        folded[each.rule, each.severity, each.subject, each.identity[3], bool(each.namespace)].append(each)
-    entries = []
-    for first, *rest in folded.values():
-        also = [f"likewise in {_listed([each.namespace for each in rest], 'more namespaces')}"] if rest else []
-        text = f"{_named(review, first.subject)} {first.message}" if first.subject else first.message
-        if sign == "!":
-            entries.append(Entry(sign, text, (*also, *_explained(review, first)), first.severity))
-        else:
-            entries.append(Entry(sign, f"{'no longer so' if sign == '-' else first.severity}: {text}", tuple(also)))
-    return entries
+def _opened(findings: Iterable[Finding], names: SubjectNames) -> Iterator[Entry]:
+    for first, *rest in folded(findings):
+        yield Entry("!", headline(first, names), (*_likewise(rest), *_explained(first, names)), first.severity)
 
 
-def _explained(review: Review, finding: Finding) -> Iterator[str]:
-    for number, step in enumerate(finding.path.steps if finding.path else (), 1):
-        condition = f", if {step.condition}" if step.condition else ""
-        yield f"{number}. {_named(review, step.subject)} can {step.action}{condition}"
-        yield from dict.fromkeys(f"   by {route(each)}" for each in step.evidence)
-    if not finding.path:
-        yield from dict.fromkeys(f"by {route(each)}" for each in finding.evidence[:2])
-    if finding.doubt and not (finding.path and finding.path.condition):
-        yield f"unknown: {finding.doubt}"
-    yield f"remedy ({finding.rule}): {finding.remedy}"
+def _closed(findings: Iterable[Finding], names: SubjectNames) -> Iterator[Entry]:
+    for first, *rest in folded(findings):
+        yield Entry("-", f"no longer so: {headline(first, names)}", _likewise(rest))
 
 
-def _accepted(review: Review) -> Iterator[Entry]:
+def _accepted(review: Review, names: SubjectNames) -> Iterator[Entry]:
     by_reason = defaultdict(list)
     for finding, reason in review.accepted:
         by_reason[reason].append(finding)
     for reason, findings in by_reason.items():
-        yield from (
-            replace(each, details=(*each.details, f"reason: {reason}")) for each in _findings(review, findings, "=")
-        )
+        for first, *rest in folded(findings):
+            yield Entry("=", f"[{first.severity}] {headline(first, names)}", (*_likewise(rest), f"reason: {reason}"))
 
 
-def _access(review: Review, changes: Iterable[AccessChange]) -> list[Entry]:
+def _likewise(findings: Sequence[Finding]) -> tuple[str, ...]:
+    return (f"likewise in {_listed([each.namespace for each in findings], 'more namespaces')}",) if findings else ()
+
+
+def _explained(finding: Finding, names: SubjectNames) -> Iterator[str]:
+    for number, step in enumerate(finding.path.steps if finding.path else (), 1):
+        yield f"{number}. {step_text(step, names)}"
+        yield from dict.fromkeys(f"   through {route(each)}" for each in step.evidence)
+    if not finding.path:
+        yield from dict.fromkeys(f"through {route(each)}" for each in finding.evidence[:2])
+    if finding.doubt and not (finding.path and finding.path.condition):
+        yield f"not certain: {finding.doubt}"
+    yield f"fix ({finding.rule}): {finding.remedy}"
+
+
+def _access(changes: Iterable[AccessChange], old: SubjectNames, new: SubjectNames) -> list[Entry]:
     """Subjects with the very same change share an entry, as when a role that many hold is edited."""
     subjects = defaultdict(list)
     for change in changes:
-        subjects[replace(change, subject=Subject("User", ""))].append(_named(review, change.subject))
+        shown = (old if change.is_about_old_grant else new).full(change.subject)
+        subjects[replace(change, subject=Subject("User", ""))].append(shown)
     entries = []
     for change, names in subjects.items():
         sign = "+" if change.effect in _ADDS else "-" if change.effect in _TAKES else "="
@@ -206,12 +204,6 @@ def _event(event: Event) -> Entry:
 
 def _unplanned(review: Review) -> Iterator[Entry]:
     return (Entry("?", f"{stack}: {why}") for stack, why in review.unplanned.items())
-
-
-def _named(review: Review, subject: Subject) -> str:
-    """Anyone can write a display name, so the real one always stands beside it."""
-    shown = review.display_names.get(subject, subject.name)
-    return str(subject) if shown == subject.name else f"{subject.kind} {shown} ({subject.name})"
 
 
 def _role(role: RoleRef) -> str:
