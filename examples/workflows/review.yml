@@ -39,7 +39,9 @@ jobs:
           python-version: "3.12"
       - name: Install
         run: |
-          if [ -f requirements.txt ]; then pip install -r requirements.txt; else pip install .; fi
+          python -m venv .venv
+          if [ -f requirements.txt ]; then .venv/bin/pip install -r requirements.txt; else .venv/bin/pip install .; fi
+          echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
 
       - name: Validate
         id: validate

@@ -129,3 +129,11 @@ def test_a_grant_that_ends_does_not_cover_one_that_lasts(review):
     ending = granting(admin=[grant("dev", "shop", expires="2099-01-01")])
     lasting = granting(**ending["rbac_roles"], view=[grant("dev", "shop")])
     assert effects(review(ending, lasting)) == [("extended", "dev", "view", "shop")]
+
+
+def test_subjects_with_the_same_change_share_a_line(cli, tmp_path):
+    holders = granting(reader=[grant(f"group-{number}", "shop") for number in range(30)])
+    base, head = with_role(rule("get", "pods")) | holders, with_role(rule("get list", "pods")) | holders
+    _, out, _ = compared(cli, tmp_path, base, head)
+    assert "+ 30 subjects: each gains rules of reader in shop\n" in out
+    assert "resources=[pods] verbs=[list]" in out

@@ -206,7 +206,7 @@ def test_what_is_missing_or_fails_is_no_review(one_stack, cli, monkeypatch):
 
     monkeypatch.setenv("TERRAFORM_BINARY_NAME", "no-such-terraform")
     assert "there is no program 'no-such-terraform'" in refusal()
-    for app, message in (("true", "wrote nothing"), ("exit 3", "failed"), (None, "names an `app`")):
+    for app, message in (("true", "wrote nothing"), ("exit 3", "failed"), (None, "names no `app`")):
         Path("cdktf.json").write_text(json.dumps({"app": app}))  # the stacks of the last run are still there
         assert message in refusal()
     Path("cdktf.json").unlink()

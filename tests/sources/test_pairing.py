@@ -1,6 +1,9 @@
 """Plans with parts that kubegrant's own stacks never have. tests/cli/test_plan.py has the real ones."""
 
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -111,3 +114,9 @@ def test_what_is_no_whole_plan_is_refused(cli, tmp_path, text):
     assert (status, out) == (2, "")
     assert err.startswith("error: ")
     assert "hunter2" not in err
+
+
+def test_a_plan_may_be_piped_in_so_that_it_is_never_a_file(plan):
+    text = plan(change(BINDING, "create", None, bound("dev"))).read_text()
+    command = [Path(sys.executable).with_name("kubegrant"), "review", "-"]
+    assert "gains view in shop" in subprocess.run(command, input=text, capture_output=True, text=True).stdout

@@ -13,13 +13,16 @@ from kubegrant.cli.review_options import add_review_options, chosen_clusters, re
 from kubegrant.problems import KubegrantError
 from kubegrant.settings import spec_path
 from kubegrant.sources.pairing import merged, paired, planned
+from kubegrant.sources.reading import STDIN
 from kubegrant.sources.revisions import has_commits
 from kubegrant.sources.sides import SideReader, Sides, json_in
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("plans", nargs="*", metavar="PLAN.json", help="from `terraform show -json`, one for each stack")
+    parser.add_argument(
+        "plans", nargs="*", metavar="PLAN.json", help="from `terraform show -json`, one for each stack; - for stdin"
+    )
     parser.add_argument(
         "--base",
         metavar="SOURCE",
@@ -63,7 +66,7 @@ def _of_plans(files: Sequence[str], reader: SideReader) -> list[Change]:
     """Plans whose providers name different contexts are for different clusters."""
     by_context = defaultdict(list)
     for file in dict.fromkeys(files):
-        change = planned(file, json_in(Path(file)), reader.redactor)
+        change = planned(file, json_in(Path("/dev/stdin" if file == STDIN else file)), reader.redactor)
         by_context[change.cluster].append(change)
     if len(by_context.keys() - {DEFAULT_CLUSTER}) == 1:  # a stack with nothing in it names no provider
         [context] = by_context.keys() - {DEFAULT_CLUSTER}

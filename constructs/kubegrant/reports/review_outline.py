@@ -144,15 +144,14 @@ def _access(changes: Iterable[AccessChange], old: SubjectNames, new: SubjectName
         subjects[replace(change, subject=Subject("User", ""))].append(shown)
     entries = []
     for change, names in subjects.items():
+        who = _listed(names, "subjects") + (": each" if len(names) > 1 else ":")
         sign = "+" if change.effect in _ADDS else "-" if change.effect in _TAKES else "="
         details = [*_access_details(change)]
         if len(change.namespaces) > _MAX_LISTED:
             details.append(f"namespaces: {', '.join(change.namespaces)}")
         if len(names) > _MAX_LISTED:
             details.append(f"subjects: {', '.join(names)}")
-        entries.append(
-            Entry(sign, f"{_listed(names, 'subjects')}: {_happening(change)}", tuple(details), weight_of(change))
-        )
+        entries.append(Entry(sign, f"{who} {_happening(change)}", tuple(details), weight_of(change)))
     return entries
 
 

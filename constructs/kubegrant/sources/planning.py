@@ -30,7 +30,7 @@ def synthesize() -> Path:
     """Runs the app as `cdktf synth` would, and gives the folder that it wrote."""
     project = json_in(PROJECT_FILE)
     if not isinstance(app := project.get("app"), str):
-        raise SpecError([Problem(Place(str(PROJECT_FILE)), "this is not JSON that names an `app`", "mend it")])
+        raise SpecError([Problem(Place(str(PROJECT_FILE)), "this names no `app`", "give the command that synthesizes")])
     outdir = Path(os.environ.get("CDKTF_OUTPUT") or str(project.get("output", "cdktf.out")))
     (outdir / LISTING).unlink(missing_ok=True)  # so that old stacks can't pass for new ones
     variables = {"CDKTF_OUTDIR": str(outdir), "CDKTF_CONTEXT_JSON": json.dumps(project.get("context") or {})}

@@ -64,7 +64,7 @@ class SideReader:
         if is_synthesized(path):
             return {cluster: side_of_stacks(given, stacks) for cluster, stacks in stacks_by_cluster(path).items()}
         path = path / STACK_FILE if (path / STACK_FILE).is_file() else path
-        document = json_in(path) if path.is_file() else {}
+        document = _json_if_any(path)
         if is_terraform_json(document):
             return {DEFAULT_CLUSTER: side_of_state(given, document, self.redactor)}
         if is_configuration(document):
@@ -136,13 +136,21 @@ def redacted_source(name: str, document: dict[str, Any], redactor: Redactor) -> 
 
 
 def json_in(path: Path) -> dict[str, Any]:
-    """The file's map, or an empty one if it is anything else."""
+    """The file's map. A fault is told by its line alone, since the text around it may be a secret."""
     text = read_text(path, max_bytes=MAX_BYTES)
     try:
         document = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
+    except (ValueError, RecursionError) as error:
+        place = Place(str(path), getattr(error, "lineno", None))
+        raise SpecError([Problem(place, f"this is not JSON: {getattr(error, 'msg', 'it is too large')}")]) from None
     return document if isinstance(document, dict) else {}
+
+
+def _json_if_any(path: Path) -> dict[str, Any]:
+    try:
+        return json_in(path) if path.is_file() else {}
+    except SpecError:  # it is YAML, or `read_source` will say what is wrong
+        return {}
 
 
 def _declared(stack: Stack) -> Iterator[tuple[str, dict[str, Any]]]:
