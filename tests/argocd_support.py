@@ -4,7 +4,9 @@ import base64
 import json
 import time
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
+from kubegrant.clock import format_time
 from kubegrant.sandbox.argocd import argocd_objects
 from kubegrant.sandbox.processes import eventually
 from kubegrant.tokens.live import config_map_path, secret_path
@@ -12,6 +14,7 @@ from kubegrant.tokens.signing import Token, write_entries
 
 DAY = 86400
 KEY = bytes(range(200, 232))  # not valid UTF-8
+PASSWORD = "only-for-this-test"
 
 
 def spec_of(namespace, users, **options):
@@ -20,9 +23,27 @@ def spec_of(namespace, users, **options):
     return {"argocd": [{"name": "main", "namespace": namespace, "local_users": listed, **options}]}
 
 
+def time_in(days):
+    return format_time(datetime.now(UTC) + timedelta(days=days))
+
+
 def answers(server, status, *tokens):
     for number, token in enumerate(tokens):
         eventually(lambda token=token: server.status(token) == status, f"{status} for token {number}", seconds=20)
+
+
+def session_of(server, user, password=PASSWORD):
+    """What `argocd login` gets, or None if it is refused."""
+    return server.request("POST", "/api/v1/session", body={"username": user, "password": password}).json().get("token")
+
+
+def set_passwords(server, *users):
+    """What `argocd account update-password` does, as the admin of the test's own server."""
+    own = Install(server.sandbox, server.namespace).data("argocd-initial-admin-secret")["password"].decode()
+    admin = session_of(server, "admin", own)
+    for user in users:
+        body = {"name": user, "currentPassword": own, "newPassword": PASSWORD}
+        assert server.request("PUT", "/api/v1/account/password", admin, body).status == 200
 
 
 def files_of(deployment, stack):
@@ -80,6 +101,7 @@ class Install:
         """Puts the cluster as it would be if the user's token had been deployed `days` ago."""
         key = self.data("argocd-secret")["server.secretkey"]
         token = Token.mint(user, key, int(time.time()) - days * DAY, lifetime * DAY)
-        self.edit("argocd-secret", {f"accounts.{user}.tokens": write_entries([token.entry])})
+        values = {"tokens": write_entries([token.entry]), "passwordMtime": time_in(days=-days - 1)}
+        self.edit("argocd-secret", {f"accounts.{user}.{key}": value for key, value in values.items()})
         self.edit(f"{user}-local-user", {"apiToken": token.text})
         return token.text

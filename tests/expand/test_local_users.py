@@ -66,6 +66,16 @@ def test_bad_users_are_refused(options, said):
     assert said in refusal(spec_of("argocd", {"first": {}, "bot": options}))
 
 
+@pytest.mark.parametrize("effect", ["deny", "allow"])
+@pytest.mark.parametrize(
+    "glob", ["[db", "db]", "[]", "[!]", "[a-z0-9]", "[z-a]", "[a-]", "[ac-e]", "[^w]", "{db", "db}", "(a|b)", "db\\"]
+)
+def test_a_broken_pattern_is_refused(glob, effect):
+    for part in ({"object": f"shop/{glob}"}, {"actions": [f"delete/{glob}"]}):
+        rule = RULE | part | {"effect": effect}
+        assert "is not a valid pattern" in refusal(spec_of("argocd", {"bot": {"policy": [rule]}}))
+
+
 def test_a_password_is_refused_and_not_repeated():
     said = refusal(spec_of("argocd", {"bot": {"password": "hunter2"}}))
     assert "version control" in said

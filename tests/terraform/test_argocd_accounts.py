@@ -5,13 +5,15 @@ import time
 
 import pytest
 
-from kubegrant.sandbox.argocd import start_argocd
+from kubegrant.sandbox.argocd import argocd_objects, start_argocd
 from kubegrant.sandbox.processes import SandboxError, eventually
 from kubegrant.tokens.signing import Token
-from tests.argocd_support import Install, answers, encoded, files_of, spec_of
+from tests.argocd_support import Install, answers, encoded, files_of, session_of, set_passwords, spec_of, time_in
 from tests.support import app_of, written
 
 SHOP = [{"resource": "applications", "actions": ["get", "sync"], "object": "shop/*"}]
+# Each kind of pattern that the file accepts, and a name that it must match.
+GLOBS = {"a?": "ab", "b[0-9]": "b7", "c[!a-c]": "cd", "d[-_x]": "d-", "e[!xy]": "ez", "f\\.g": "f.g", "g**": "gh"}
 
 
 @pytest.fixture(scope="module")
@@ -57,11 +59,14 @@ def test_tokens_appear_renew_and_die(server, install, settle, kube_deployment, c
         return status, {each["user"]: each["state"] for each in json.loads(out)["users"] if each["state"] != "valid"}
 
     before = install.shared()
+    denials = [{**SHOP[0], "object": f"shop/{glob}", "effect": "deny"} for glob in GLOBS]
+    people = {name: {"login": True} for name in ("rotated", "disabled", "dropped", "paused", "renewed", "barred")}
     users = {
-        "steady": {"policy": SHOP, "token_lifetime": "never"},
+        "steady": {"policy": SHOP + denials, "token_lifetime": "never"},
         "narrowed": {"roles": ["readonly"], "policy": SHOP, "login": True},
         "lapsed": {"auto_renew_token": False},
-        **{name: {} for name in ("renewed", "rotated", "shortened", "disabled", "dropped", "lost", "paused")},
+        **{name: {} for name in ("shortened", "lost", "rekeyed")},
+        **people,
     }
     printed = settle(spec_of("argocd", users))
     first = {name: install.token(name) for name in users}
@@ -70,6 +75,7 @@ def test_tokens_appear_renew_and_die(server, install, settle, kube_deployment, c
     eventually(lambda: server.can(first["narrowed"], "get", "applications", "cart/web"))
     assert not server.can(first["steady"], "sync", "applications", "cart/web")
     assert not server.can(first["steady"], "delete", "applications", "shop/web")
+    assert not any(server.can(first["steady"], "sync", "applications", f"shop/{name}") for name in GLOBS.values())
     assert not server.can(first["renewed"], "get", "applications", "shop/web")
     assert states(users) == (0, {})
 
@@ -84,7 +90,14 @@ def test_tokens_appear_renew_and_die(server, install, settle, kube_deployment, c
     assert "eyJ" not in printed + outputs + (kube_deployment.folder / "users" / "cdk.tf.json").read_text()
 
     # Time passes, people meddle, and the file changes.
+    set_passwords(server, "rekeyed", *people)
+    answers(server, 401, first["rekeyed"])
+    sessions = {name: eventually(lambda name=name: session_of(server, name)) for name in people}
+    answers(server, 200, *sessions.values())
+    first |= {name: install.age(name, days=1) for name in people}
     first |= {"renewed": install.age("renewed", days=25), "lapsed": install.age("lapsed", days=31)}
+    answers(server, 200, *(first[name] for name in (*people, "renewed")))
+    install.edit("argocd-secret", {"accounts.rekeyed.passwordMtime": time_in(days=1)})  # as by a clock that is ahead
     extra = {name: generated_by_argocd(server, name, first[name]) for name in ("steady", "rotated", "dropped")}
     answers(server, 200, *extra.values(), first["renewed"])
     install.edit("argocd-cm", {"accounts.dropped": "apiKey, login", "accounts.paused.enabled": "false"})
@@ -93,20 +106,24 @@ def test_tokens_appear_renew_and_die(server, install, settle, kube_deployment, c
     del users["dropped"]
     users |= {
         "narrowed": {"policy": [*SHOP, {**SHOP[0], "actions": ["sync"], "object": "shop/db", "effect": "deny"}]},
-        "rotated": {"rotation": "2"},
+        "rotated": {"rotation": "2", "login": True},
+        "barred": {},
         "shortened": {"token_lifetime": "1h"},
-        "disabled": {"enabled": False},
+        "disabled": {"enabled": False, "login": True},
     }
     assert states(users) == (
         1,
-        {"renewed": "due", "lapsed": "expired", "lost": "missing", "paused": "revoked"}
+        {"renewed": "due", "lapsed": "expired", "lost": "missing", "paused": "revoked", "rekeyed": "revoked"}
+        | {"narrowed": "undeclared", "barred": "undeclared"}
         | {"rotated": "outdated", "shortened": "outdated", "disabled": "undeclared", "dropped": "undeclared"},
     )
     assert "eyJ" not in settle(spec_of("argocd", users))
     second = {name: install.token(name) for name in users if name != "disabled"}
     assert {name for name in second if second[name] == first[name]} == {"steady", "narrowed", "lapsed"}
     dead = [first[name] for name in ("lapsed", "rotated", "shortened", "disabled", "dropped", "lost", "paused")]
-    dead += [extra["rotated"], extra["dropped"]]
+    dead += [extra["rotated"], extra["dropped"], first["barred"], first["rekeyed"]]
+    dead += [sessions[name] for name in people if name != "renewed"]
+    answers(server, 200, sessions["renewed"])
     answers(server, 200, *(second[name] for name in second if name != "lapsed"), first["renewed"], extra["steady"])
     answers(server, 401, *dead)
     eventually(lambda: not server.can(first["narrowed"], "get", "applications", "cart/web"))
@@ -116,12 +133,14 @@ def test_tokens_appear_renew_and_die(server, install, settle, kube_deployment, c
     assert install.data("disabled-local-user") is None
     assert states(users) == (1, {"lapsed": "expired", "disabled": "disabled"})
 
-    # Going back to the old file brings no old token back.
-    users |= {"rotated": {}, "shortened": {}, "disabled": {}, "dropped": {}, "lapsed": {}}
+    # Going back to the old file brings no old token or session back, nor the password of a removed user.
+    users |= people | {"shortened": {}, "lapsed": {}}
     settle(spec_of("argocd", users))
     last = [install.token(name) for name in users]
     answers(server, 200, *last)
     answers(server, 401, *dead, second["rotated"], second["shortened"])
+    answers(server, 200, session_of(server, "disabled"))
+    assert session_of(server, "dropped") is None
 
     install.edit("argocd-cm", {"accounts.steady": "apiKey "})
     settle(spec_of("argocd", {}))
@@ -135,8 +154,12 @@ def test_tokens_appear_renew_and_die(server, install, settle, kube_deployment, c
     [("terraform", {"argocd": []}), ("tofu", {"argocd": [{"name": "main", "namespace": "argocd"}]})],
 )
 def test_dropping_the_section_or_instance_revokes_what_others_touched(
-    server, install, settle, kube_deployment, engine, without
+    server, install, settle, kube_deployment, engine, without, cli, tmp_path
 ):
+    def left(spec, *options):
+        status, out, _ = cli("tokens", written(tmp_path, json.dumps(spec), "users.json"), *options)
+        return status, [line.split()[:3] for line in out.splitlines()[1:]]
+
     kube_deployment.engine = engine
     before = install.shared()
     settle(spec_of("argocd", {"touched": {"roles": ["admin"]}}))
@@ -146,8 +169,14 @@ def test_dropping_the_section_or_instance_revokes_what_others_touched(
     install.edit("argocd-cm", {"accounts.touched": "apiKey, login"})
     install.edit("argocd-secret", {"accounts.touched.password": "a hash"})
     answers(server, 200, extra)
+    server.sandbox.cluster.request("DELETE", install.path("argocd-rbac-cm"))
+    server.sandbox.apply(*argocd_objects("argocd"))
+    install.edit("argocd-rbac-cm", before["argocd-rbac-cm"])
+    assert left(without) == left(without, "--namespace=argocd") == (1, [["argocd", "touched", "undeclared"]])
+    assert left(spec_of("argodc", {})) == left(without, "--namespace=argodc") == (2, [])
 
     settle(without)
+    assert left(without) == (0, [])
     answers(server, 401, token, extra)
     assert install.shared() == before
     assert install.traces("touched") == []

@@ -9,12 +9,15 @@ from dataclasses import replace
 
 import pytest
 
-from kubegrant import LocalUser, PolicyRule, SpecError
+from kubegrant import KubegrantError, LocalUser, PolicyRule, SpecError
+from kubegrant.cluster.client import Cluster
 from kubegrant.sandbox.control_plane import start_sandbox
 from kubegrant.sandbox.processes import SandboxError
+from kubegrant.tokens.program import drop
+from kubegrant.tokens.revocation import revoke
 from kubegrant.tokens.signing import Token, read_entries
-from tests.argocd_support import KEY, Install, encoded, files_of, spec_of
-from tests.support import app_of, new_stack, written
+from tests.argocd_support import KEY, Install, encoded, files_of, spec_of, time_in
+from tests.support import app_of, new_stack, says, written
 
 
 def works(install, user, text):
@@ -129,6 +132,45 @@ def test_a_removal_revokes_before_terraform_takes_the_marker_away(kube_sandbox, 
     assert works(one, "stays", one.token("stays"))
 
 
+def test_a_revocation_keeps_the_cutoff_for_as_long_as_the_account(kube_sandbox, monkeypatch):
+    """Or one that is killed halfway would bring back the sessions that a rotation had ended."""
+    install = Install.without_server(kube_sandbox, "halfway")
+    install.edit("argocd-cm", {"accounts.bot": "login"})
+    install.edit("argocd-secret", {"accounts.bot.password": "hash", "accounts.bot.passwordMtime": time_in(days=0)})
+    patch, left = kube_sandbox.cluster.patch, []
+
+    def watched(path, changes):
+        patch(path, changes)
+        left.append(install.traces("bot"))
+
+    monkeypatch.setattr(kube_sandbox.cluster, "patch", watched)
+    revoke(kube_sandbox.cluster, "halfway", ["bot"], "us", {})
+    assert left[:3] == [["accounts.bot", "accounts.bot.passwordMtime"], ["accounts.bot.passwordMtime"], []]
+
+
+def test_a_drop_that_finds_no_argocd_fails_unless_the_cluster_is_the_providers(kube_sandbox, monkeypatch, capsys):
+    request = {"namespace": "gone", "owner": "us", "state": "ours", "uid": "of the last apply"}
+    monkeypatch.setenv("KUBECONFIG", str(kube_sandbox.kubeconfig))
+    for name in ("KUBE_CONFIG_PATH", "KUBE_CONFIG_PATHS"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(KubegrantError, match="its users were not revoked"):
+        drop({}, request)
+    drop({"config_path": str(kube_sandbox.kubeconfig)}, request)
+    assert "does not have the Argo CD of the last apply" in capsys.readouterr().out
+
+
+def test_tokens_gives_no_answer_where_it_may_not_look_for_dropped_instances(kube_sandbox, cli, tmp_path, monkeypatch):
+    Install.without_server(kube_sandbox, "narrow")
+    kube_sandbox.kubectl("create", "role", "read", "-n", "narrow", "--verb=get", "--resource=secrets,configmaps")
+    kube_sandbox.kubectl("create", "rolebinding", "read", "-n", "narrow", "--role=read", "--user=narrow")
+    assert says(kube_sandbox, True, "get", "secrets", user="narrow", namespace="narrow")
+    monkeypatch.setattr(Cluster, "connect", lambda context: kube_sandbox.cluster.impersonating("narrow"))
+    file = written(tmp_path, json.dumps(spec_of("narrow", {})), "narrow.json")
+    status, _, error = cli("tokens", file)
+    assert (status, "--namespace" in error) == (2, True)
+    assert cli("tokens", file, "--namespace=narrow")[0] == 0
+
+
 def test_what_is_not_ready_or_not_ours_is_refused_at_plan(kube_sandbox, kube_deployment, tmp_path, cli):
     Install.without_server(kube_sandbox, "unstarted", key=None)
     operated = Install.without_server(kube_sandbox, "operated")
@@ -150,7 +192,9 @@ def test_what_is_not_ready_or_not_ours_is_refused_at_plan(kube_sandbox, kube_dep
     status, _, error = cli("tokens", written(tmp_path, json.dumps(spec), "all.json"))
     assert status == 2
     assert "Argo CD is missing from 'absent'" in error
-    status, out, _ = cli("tokens", written(tmp_path, json.dumps(spec_of("taken", {"bot": {}})), "one.json"))
+    status, out, _ = cli(
+        "tokens", written(tmp_path, json.dumps(spec_of("taken", {"bot": {}})), "one.json"), "--namespace=taken"
+    )
     assert (status, out.splitlines()[1].split()) == (1, ["taken", "bot", "foreign", "-", "-"])
 
 
@@ -195,8 +239,9 @@ def test_values_and_dependencies_that_are_known_only_at_apply(kube_sandbox, kube
         app, stack = new_stack(tmp_path)
         late = terraform_data(stack, "late", input=project)
         value = late.get_string_attribute("output")
-        rule = PolicyRule(resource="applications", actions=["get"], object=f"{value}/${{x}}")
-        user = LocalUser(name=name, rotation=value, policy=[rule])
+        rule = PolicyRule(resource="applications", actions=["get"], object=f"{value}/[a-z]")
+        last = PolicyRule(resource="logs", actions=["get"], object=f"{late.get_string_attribute('id')}/*")
+        user = LocalUser(name=name, rotation=value, roles=[f"{value}${{x}}"], policy=[rule, last])
         bots = ArgoCdLocalUsers(stack, "bots", namespace="late", users=[user], depends_on=[late])
         ArgoCdLocalUsers(stack, "more", namespace="late", users=[{"name": "second"}])
         TerraformOutput(stack, "where", value=f"{bots.secret_name(name)} {bots.expires(name)}")
@@ -205,7 +250,8 @@ def test_values_and_dependencies_that_are_known_only_at_apply(kube_sandbox, kube
     install = Install.without_server(kube_sandbox, "late")
     kube_deployment.deploy(app_with("shop"))
     token = install.token("bot")
-    assert install.data("argocd-rbac-cm")["policy.kubegrant-bot.csv"] == "p, bot, applications, get, shop/${x}, allow\n"
+    lines = install.data("argocd-rbac-cm")["policy.kubegrant-bot.csv"].splitlines()
+    assert lines[:2] == ["g, bot, role:shop${x}", "p, bot, applications, get, shop/[a-z], allow"]
     expiry = Token.read(token, "bot").entry.expiry
     assert kube_deployment.run("mine", "output", "-raw", "where") == f"bot-local-user {expiry}"
     assert encoded(KEY) not in files_of(kube_deployment, "mine")
@@ -213,8 +259,9 @@ def test_values_and_dependencies_that_are_known_only_at_apply(kube_sandbox, kube
 
     kube_deployment.run("mine", "state", "rm", "kubernetes_secret_v1.argocd_late_bot")
     before = install.shared()
-    with pytest.raises(SandboxError, match="A token in the policy of bot"):
-        kube_deployment.deploy(app_with("x, allow\ng, bot, role:admin\n#"))
+    for broken in ("x, allow\ng, bot, role:admin\n#", "[z-a]"):
+        with pytest.raises(SandboxError, match="A token in the policy of bot"):
+            kube_deployment.deploy(app_with(broken))
     assert install.shared() == before
 
     kube_deployment.deploy(app_with("cart"))
@@ -226,7 +273,9 @@ def test_values_and_dependencies_that_are_known_only_at_apply(kube_sandbox, kube
     assert install.traces("bot") + install.traces("second") == []
 
 
-def test_operator_mode_writes_the_argocd_resource_and_takes_users_out_again(kube_sandbox, kube_deployment, deploy):
+def test_operator_mode_writes_the_argocd_resource_and_takes_users_out_again(
+    kube_sandbox, kube_deployment, deploy, cli, tmp_path
+):
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     version = {"name": "v1beta1", "served": True, "storage": True, "schema": schema}
     names = {"kind": "ArgoCD", "plural": "argocds"}
@@ -247,6 +296,15 @@ def test_operator_mode_writes_the_argocd_resource_and_takes_users_out_again(kube
     )
     assert kube_deployment.changes() == {}
 
+    operated = Install.without_server(kube_sandbox, "default")  # as the operator would leave it
+    owner = {"apiVersion": "argoproj.io/v1beta1", "kind": "ArgoCD", "name": "main"}
+    metadata = {"ownerReferences": [owner | {"uid": kube_sandbox.cluster.get(path)["metadata"]["uid"]}]}
+    kube_sandbox.cluster.patch(operated.path("argocd-cm"), {"metadata": metadata, "data": {"accounts.bot": "apiKey"}})
+    for spec in (spec_of("default", {}, mode="operator"), {"argocd": []}):
+        status, out, _ = cli("tokens", written(tmp_path, json.dumps(spec), "less.json"))
+        assert status == 1
+        assert ["default", "bot", "undeclared"] in [line.split()[:3] for line in out.splitlines()]
+
     address = "kubernetes_manifest.argocd_default_main"
     kube_deployment.run("instances", "state", "rm", address)
     kube_deployment.run(
@@ -255,6 +313,21 @@ def test_operator_mode_writes_the_argocd_resource_and_takes_users_out_again(kube
     deploy(spec_of("default", {}, mode="operator"))
     assert kube_sandbox.cluster.get(path)["spec"] == {"localUsers": [], "rbac": {"policy": ""}}
     kube_deployment.destroy()
+
+
+@pytest.mark.slow
+def test_operator_mode_has_terraform_check_the_tokens_in_a_policy(tmp_path):
+    from cdktf import TerraformVariable, Testing
+
+    from kubegrant import ArgoCdLocalUsers
+
+    _, stack = new_stack(tmp_path)
+    rule = PolicyRule(resource="logs", actions=["get"], object=TerraformVariable(stack, "late").string_value)
+    ArgoCdLocalUsers(stack, "bots", namespace="argocd", mode="operator", users=[LocalUser(name="bot", policy=[rule])])
+    argocd = json.loads(Testing.synth(stack))["resource"]["kubernetes_manifest"]["argocd_argocd_argocd"]
+    as_field, as_pattern = argocd["lifecycle"]["precondition"]
+    assert all("var.late" in check["condition"] for check in (as_field, as_pattern))
+    assert "broken pattern" in as_pattern["error_message"]
 
 
 @pytest.mark.slow

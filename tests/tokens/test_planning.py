@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 import jwt
 import pytest
@@ -12,12 +13,12 @@ from kubegrant import KubegrantError
 from kubegrant.expand.argocd_accounts import Account, Settings, secret_labels
 from kubegrant.tokens.live import Live, Marker, UserSecret
 from kubegrant.tokens.planning import Claim, plan_accounts
-from kubegrant.tokens.status import statuses
+from kubegrant.tokens.status import Declared, statuses
 
 US = Claim("us", "our-state", adopts=False)
 KEYS = (b"\xff" * 32, b"\x00\xfe" * 16)
 USUAL = Settings(enabled=True, api_key=True, login=False, lifetime=300, auto_renew=True, renew_before=100, rotation="")
-TOKENS = "accounts.bot.tokens"
+TOKENS, PASSWORD, CUTOFF = (f"accounts.bot.{key}" for key in ("tokens", "password", "passwordMtime"))
 
 
 @dataclass
@@ -40,7 +41,7 @@ class World:
     def writes(self):
         """Pauses after each, where an apply may be killed."""
         planned = self.plan()
-        self.credentials[TOKENS] = planned["bot.listed"]
+        self.credentials |= {TOKENS: planned["bot.listed"], CUTOFF: planned["bot.cutoff"]}
         yield
         self.config |= Account(name="bot", settings=self.declared).config()
         self.config["kubegrant.owner.bot"] = planned["bot.marker"]
@@ -60,6 +61,12 @@ class World:
     def token(self):
         return self.secrets["bot"].data["apiToken"] if self.secrets else None
 
+    def log_in(self):
+        """A session from a second ago."""
+        self.credentials[PASSWORD] = "hash"
+        self.now += 1
+        return jwt.encode({"sub": "bot:login", "iat": self.now - 1}, self.key)
+
     def accepts(self, token):
         """Argo CD's rules, written without the code under test."""
         try:
@@ -68,15 +75,22 @@ class World:
             )
         except jwt.InvalidSignatureError:
             return False
+        capability = claims["sub"].removeprefix("bot:")
         return (
-            "apiKey" in self.config.get("accounts.bot", "")
+            capability in self.config.get("accounts.bot", "")
             and self.config.get("accounts.bot.enabled") != "false"
-            and claims["jti"] in self.credentials.get(TOKENS, "")
+            and (capability == "login" or claims["jti"] in self.credentials.get(TOKENS, ""))
+            and (CUTOFF not in self.credentials or claims["iat"] >= self.cutoff)
             and self.now < claims.get("exp", self.now + 1)
         )
 
-    def state(self):
-        [status] = statuses([Account(name="bot", settings=self.declared)], self.live(), "us", self.now)
+    @property
+    def cutoff(self):
+        return datetime.fromisoformat(self.credentials[CUTOFF]).timestamp()
+
+    def state(self, owner="us"):
+        declared = Declared("argocd", [Account(name="bot", settings=self.declared)], owner)
+        [status] = statuses([declared], [self.live()], self.now)
         return status.state
 
 
@@ -89,6 +103,10 @@ def happen(world, event, value):
         world.config["accounts.bot.enabled"] = value
     elif event == "unlist":
         world.credentials.pop(TOKENS, None)
+    elif event == "lose the password":
+        world.credentials.pop(PASSWORD, None)
+    elif event == "lose the cutoff":
+        world.credentials.pop(CUTOFF, None)
     elif event == "lose the Secret":
         world.secrets.clear()
     elif event == "lose argocd-cm":
@@ -136,7 +154,9 @@ def test_one_whole_apply_converges_after_anything(rounds):
             happen(world, *change)
         list(zip(range(writes), world.writes(), strict=False))
     token = world.apply()
+    world.now += 1
     again = world.plan()
+    assert again["bot.cutoff"] == world.credentials[CUTOFF]
     assert again.get("bot.token") == token
     assert (again["bot.listed"], again["bot.marker"]) == (
         world.credentials[TOKENS],
@@ -153,7 +173,7 @@ def test_one_whole_apply_converges_after_anything(rounds):
     ("change", "state", "is_replaced", "old_works"),
     [
         (("wait", 199), "valid", False, True),
-        (("login", True), "valid", False, True),
+        (("login", True), "valid", True, False),
         (("auto_renew", False), "valid", False, True),
         (("renew_before", 200), "valid", False, True),
         (("wait", 200), "due", True, True),
@@ -197,13 +217,89 @@ def test_renewals_keep_every_token_that_was_handed_out_until_it_expires():
     assert len(json.loads(world.credentials[TOKENS])) == 5
 
 
-def test_a_change_of_password_ends_the_token():
+@pytest.mark.parametrize("time", ["2027-01-15T08:00:05Z", "2027-01-15T09:00:05.5+01:00", "2027-01-15T08:05:00Z"])
+def test_a_change_of_password_ends_the_token_and_the_next_works_whichever_clock_is_ahead(time):
     world = World()
     old = world.apply()
-    world.credentials["accounts.bot.passwordMtime"] = "2027-01-15T08:00:05Z"
+    world.credentials[CUTOFF] = time
     world.now += 10
     assert world.state() == "revoked"
-    assert world.apply() != old
+    new = world.apply()
+    assert (world.accepts(old), world.accepts(new), world.apply()) == (False, True, new)
+    assert world.accepts(world.apply(rotation="b"))
+    assert world.cutoff >= datetime.fromisoformat(time).timestamp()
+
+
+@pytest.mark.parametrize("api_key", [True, False])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [("rotation", "b"), "deploy"],
+        [("enabled", False), "deploy", ("enabled", True), "deploy"],
+        [("enabled", False), "deploy", ("switch by hand", "true")],
+        [("switch by hand", "false"), "deploy"],
+        [("switch by hand", "false"), ("enabled", False), "deploy", ("switch by hand", "true")],
+        [("login", False), "deploy", ("login", True), "deploy"],
+        [("lose the password", None), ("login", False), "deploy", ("login", True), "deploy"],
+        [("lose argocd-cm", None), ("lose the password", None), "deploy"],
+        [("lose the cutoff", None), "deploy"],
+    ],
+)
+def test_a_session_ends_for_good(steps, api_key):
+    world = World()
+    world.apply(login=True, api_key=api_key)
+    session = world.log_in()
+    assert world.accepts(session)
+    for step in steps:
+        world.apply() if step == "deploy" else happen(world, *step)
+    assert not world.accepts(session)
+    world.apply(enabled=True)
+    assert not world.accepts(session)
+    assert world.accepts(world.log_in())
+
+
+def test_the_old_signing_key_revives_no_session():
+    world = World()
+    world.apply(login=True)
+    session = world.log_in()
+    world.key = KEYS[1]
+    world.apply()
+    world.key = KEYS[0]
+    assert not world.accepts(session)
+
+
+@pytest.mark.parametrize("change", [("wait", 250), ("lifetime", 600), ("api_key", False), ("lose the Secret", None)])
+def test_a_session_outlasts_what_concerns_only_the_token(change):
+    world = World()
+    world.apply(login=True)
+    session = world.log_in()
+    happen(world, *change)
+    world.apply()
+    assert world.accepts(session)
+
+
+def test_switching_login_off_keeps_the_token_of_a_user_without_a_password():
+    world = World()
+    token = world.apply(login=True)
+    assert world.apply(login=False) == token
+
+
+@pytest.mark.parametrize(
+    ("api_key", "change", "state"), [(True, ("login", False), "undeclared"), (False, ("rotation", "b"), "outdated")]
+)
+def test_the_status_tells_of_sessions_that_the_file_has_ended(api_key, change, state):
+    world = World()
+    world.apply(login=True, api_key=api_key)
+    happen(world, *change)
+    assert world.state() == state
+
+
+def test_a_plan_that_moves_only_the_cutoff_is_checked_for_staleness():
+    world = World()
+    world.apply(login=True, api_key=False)
+    revision = world.plan()["bot.revision"]
+    del world.credentials[CUTOFF]
+    assert world.plan()["bot.revision"] != revision
 
 
 @pytest.mark.parametrize("damage", ["", "null", "{", '{"id": 1}', "[1]", '[{"iat": 1}]', '[{"id": "a", "exp": "x"}]'])
@@ -245,7 +341,7 @@ def test_an_owner_that_is_named_takes_over_from_another_state_and_keeps_the_toke
 def test_only_our_own_dropped_users_are_swept_even_from_an_argocd_that_is_not_ready():
     markers = {"ours": ("us", "our-state"), "twin": ("us", "theirs"), "other": ("them", "our-state")}
     config = {f"kubegrant.owner.{user}": Marker(*who, "1").to_json() for user, who in markers.items()}
-    live = Live(namespace="argocd", config=config, missing=("argocd-secret",), has_operator=True)
+    live = Live(namespace="argocd", config=config, missing=("argocd-secret",), operator="main")
     assert plan_accounts([], live, US, 0)["dropped"] == "ours"
 
 
@@ -253,9 +349,7 @@ def test_the_operators_token_has_no_marker_and_is_not_due_before_it_expires():
     world = World()
     world.apply()
     world.config = {"accounts.bot": "apiKey, login"}
-    account = Account(name="bot", settings=USUAL)
-    states = [status.state for age in (299, 300) for status in statuses([account], world.live(), None, world.now + age)]
-    assert states == ["valid", "expired"]
+    assert [replace(world, now=world.now + age).state(owner=None) for age in (299, 300)] == ["valid", "expired"]
 
 
 def test_the_status_leaves_out_the_users_of_another_project_with_the_same_owner():
@@ -263,8 +357,25 @@ def test_the_status_leaves_out_the_users_of_another_project_with_the_same_owner(
     world.apply()
     for user, state in (("dropped", "our-state"), ("theirs", "their-state")):
         world.config[f"kubegrant.owner.{user}"] = Marker("us", state, "1").to_json()
-    found = statuses([Account(name="bot", settings=USUAL)], world.live(), "us", world.now)
+    found = statuses([Declared("argocd", [Account(name="bot", settings=USUAL)], "us")], [world.live()], world.now)
     assert {status.user: status.state for status in found} == {"bot": "valid", "dropped": "undeclared"}
+
+
+@pytest.mark.parametrize(
+    ("declared", "left"),
+    [
+        ([], ["bot", "other", "ours", "renamed", "twin"]),
+        ([Declared("argocd", [Account(name="bot", settings=USUAL)], "us")], ["ours", "renamed"]),
+        ([Declared("dropped", [], "us")], ["bot", "ours", "twin"]),
+    ],
+)
+def test_the_users_of_a_dropped_instance_are_undeclared_unless_they_are_clearly_anothers(declared, left):
+    world = World()
+    world.apply()
+    markers = {"ours": ("us", US.state), "renamed": ("old", US.state), "twin": ("us", "x"), "other": ("them", "x")}
+    config = {f"kubegrant.owner.{user}": Marker(*who, "1").to_json() for user, who in markers.items()}
+    found = statuses(declared, [world.live(), Live(namespace="dropped", config=config)], world.now)
+    assert [status.user for status in found if status.state == "undeclared"] == left
 
 
 def test_no_secret_shows_in_a_repr():

@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from kubegrant.cli.options import add_format, add_spec_file, loaded_spec
@@ -14,23 +14,28 @@ from kubegrant.expand.local_users import expand_accounts
 from kubegrant.expand.outputs import Remarks
 from kubegrant.problems import printable
 from kubegrant.spec.argocd import ArgoCd
-from kubegrant.tokens.live import Live
-from kubegrant.tokens.planning import require_argocd
-from kubegrant.tokens.status import Status, statuses
+from kubegrant.tokens.status import Declared, Status, statuses
+from kubegrant.tokens.survey import survey
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_spec_file(parser)
+    parser.add_argument(
+        "--namespace", action="append", default=[], help="look only here; may be repeated (default: everywhere)"
+    )
     add_format(parser, "text", "json")
 
 
 def run(arguments: Namespace) -> int:
     loaded = loaded_spec(arguments)
-    instances = [each for each in loaded.spec.argocd if each.local_users is not None]
-    found: list[Status] = []
-    if instances:
-        cluster = Cluster.connect(context=loaded.context)
-        found = [status for instance in instances for status in _statuses(cluster, instance)]
+    chosen = arguments.namespace
+    instances = [each for each in loaded.spec.argocd if not chosen or each.namespace in chosen]
+    declared = [_declared(each) for each in instances if each.local_users is not None]
+    users: dict[str, list[str]] = {namespace: [] for namespace in chosen}
+    users |= {each.namespace: [account.name for account in each.accounts] for each in declared}
+    lives = survey(Cluster.connect(context=loaded.context), users, everywhere=not chosen)
+    # Argo CD goes by the real clock, whatever KUBEGRANT_NOW says.
+    found = [*statuses(declared, lives, int(time.time()))]
     is_fine = all(status.is_fine for status in found)
     if arguments.format == "json":
         print(json.dumps({"ok": is_fine, "users": [asdict(each) | {"ok": each.is_fine} for each in found]}, indent=2))
@@ -41,14 +46,9 @@ def run(arguments: Namespace) -> int:
     return 0 if is_fine else 1
 
 
-def _statuses(cluster: Cluster, instance: ArgoCd) -> Iterator[Status]:
-    accounts = Remarks().sift(expand_accounts(instance))
-    live = Live.read(cluster, instance.namespace, (account.name for account in accounts))
-    if accounts:
-        require_argocd(live)
+def _declared(instance: ArgoCd) -> Declared:
     owner = None if instance.mode == "operator" else instance.owner or DEFAULT_OWNER
-    # Argo CD goes by the real clock, whatever KUBEGRANT_NOW says.
-    return statuses(accounts, live, owner, int(time.time()))
+    return Declared(instance.namespace, Remarks().sift(expand_accounts(instance)), owner)
 
 
 def _print_table(found: Sequence[Status]) -> None:

@@ -16,6 +16,7 @@ CONFIG = "argocd-cm"
 RBAC_CONFIG = "argocd-rbac-cm"
 SECRET = "argocd-secret"
 SIGNING_KEY = "server.secretkey"
+OPERATOR_API = "argoproj.io/v1beta1"
 
 OWNER_PREFIX = "kubegrant.owner."  # in argocd-cm: whose account it is
 SETTINGS_PREFIX = "kubegrant.user."  # in argocd-cm: its Settings
@@ -99,6 +100,10 @@ class Settings:
     def has_token(self) -> bool:
         return self.enabled and self.api_key
 
+    @property
+    def may_log_in(self) -> bool:
+        return self.enabled and self.login
+
     def to_json(self) -> str:
         known = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "rotation"}
         return concat(json.dumps(known).removesuffix("}"), ', "rotation": "', self.rotation, '"}')
@@ -114,6 +119,7 @@ class Account:
     settings: Settings
     policy: str = ""  # lines of Argo CD's CSV
     unchecked: tuple[str, ...] = ()  # the fields of `policy` that only Terraform will know
+    unchecked_globs: tuple[str, ...] = ()  # those of them that Argo CD reads as patterns
     place: Place = field(default=Place(), compare=False)
 
     @property

@@ -50,11 +50,13 @@ def expand_accounts(instance: ArgoCd) -> Iterator[Account | Remark]:
         settings = _settings(user)
         yield from _remarks_on(user, settings)
         lines = [*dict.fromkeys(_policy_lines(user))]
+        globs = (glob for rule in user.policy for glob in (*rule.actions, rule.object))
         yield Account(
             name=user.name,
             settings=settings,
             policy=concat(*(concat(joined(", ", line), "\n") for line in lines)),
             unchecked=tuple(field for line in lines for field in line if isinstance(field, Unknown)),
+            unchecked_globs=tuple(glob for glob in globs if isinstance(glob, Unknown)),
             place=user.at(),
         )
 

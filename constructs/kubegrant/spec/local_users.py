@@ -1,6 +1,7 @@
 """Argo CD's local users, and their rights."""
 
 import re
+from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -13,6 +14,12 @@ from kubegrant.spec.fields import KNOWN, Flag, Many, Text, Words, check_exact, c
 NEVER = "never"
 # Printable ASCII but space, comma and double quote: what can neither end a field of a CSV line, nor the line.
 POLICY_FIELD = r"[!#-+\--~]+"
+
+# Terraform runs GLOB too, so it is a plain regular expression, in which each range that ascends is spelt out.
+_RANGE = "|".join(f"{low}-[{low}-{run[-1]}]" for run in (digits, ascii_lowercase, ascii_uppercase) for low in run)
+_SET = rf"\[!?(?:{_RANGE}|-?[^\\\[\]!^-]+)\]"
+# Less than Argo CD's gobwas/glob compiles: it also takes [^a], [ab-z] and a|b, but as literal characters.
+GLOB = rf"(?:[^\\\[\]{{}}|]|\\.|{_SET})+"
 
 _MAX_NAME = 32
 _RESOURCES = (
@@ -65,15 +72,22 @@ def _check_action(text: str) -> None:
 
 
 _check_field = matching(POLICY_FIELD, "policy field", "use printable ASCII with no space, comma or double quote")
-_PolicyField = Annotated[str, checked(check_exact, _check_field)]
+# To Argo CD a broken pattern matches nothing, so a `deny` with one would deny nothing.
+_check_glob = matching(
+    GLOB,
+    "pattern",
+    "use *, ?, a list such as [abc] or [!abc], or one range such as [a-z]; write a rule for each alternative",
+)
 
 
 class PolicyRule(Model):
     """What a user may do in Argo CD, or with `effect: deny` may not."""
 
     resource: Annotated[str, one_of(*_RESOURCES)] = Field(json_schema_extra={"enum": [*_RESOURCES]})
-    actions: Words[Annotated[str, checked(_check_field, _check_action)]]
-    object: _PolicyField = Field(description="A pattern, such as shop/* for the applications of the project shop.")
+    actions: Words[Annotated[str, checked(_check_field, _check_action, _check_glob)]]
+    object: Annotated[str, checked(check_exact, _check_field, _check_glob)] = Field(
+        description="A pattern, such as shop/* for the applications of the project shop."
+    )
     effect: Annotated[Literal["allow", "deny"], one_of("allow", "deny")] = "allow"
 
 
@@ -98,5 +112,5 @@ class LocalUser(Model):
         default=None, description="How long before its end a token is renewed. By default, a third of its lifetime."
     )
     rotation: Text | None = Field(default=None, description="Change it to end the user's tokens and get a new one.")
-    roles: Words[_PolicyField] = ()
+    roles: Words[Annotated[str, checked(check_exact, _check_field)]] = ()
     policy: Many[PolicyRule] = ()

@@ -21,7 +21,7 @@ from kubegrant.expand.argocd_accounts import (
 )
 from kubegrant.rbac.markers import EXPIRES
 from kubegrant.rbac.objects import Resource
-from kubegrant.spec.local_users import POLICY_FIELD
+from kubegrant.spec.local_users import GLOB, POLICY_FIELD
 from kubegrant.terraform.addresses import under_provider
 from kubegrant.terraform.argocd_signer import (
     Signer,
@@ -34,6 +34,17 @@ from kubegrant.terraform.base import KubeConstruct, Made
 from kubegrant.terraform.blocks import Fragment, add_precondition, reference, terraform_data
 from kubegrant.terraform.translation import as_templates
 from kubegrant.text import Unknown, expression, template
+
+
+def check_policy_tokens(resource: TerraformResource, account: Account) -> None:
+    """A literal field is judged at synth. A token can be judged only here."""
+    for pattern, fields, fault in (
+        (POLICY_FIELD, account.unchecked, "is empty, or has a space, comma, quote or line break"),
+        (GLOB, account.unchecked_globs, "is a broken pattern"),
+    ):
+        for field in dict.fromkeys(fields):
+            condition = f"can(regex({expression(f'^{pattern}$')}, {expression(field)}))"
+            add_precondition(resource, condition, f"A token in the policy of {account.name} {fault}.")
 
 
 class AccountWriter(KubeConstruct):
@@ -57,7 +68,8 @@ class AccountWriter(KubeConstruct):
         accounts = [self._write_account(account, users, signer) for account in users.accounts]
         self._output(users, signer)
         after = signer.provisioner("sweep", dropped=signer.result("dropped"), sweep=signer.result("sweep"))
-        before = [revoking_provisioner(connection, [each.name for each in users.accounts])] if connection else []
+        declared = [each.name for each in users.accounts]
+        before = [revoking_provisioner("revoke", connection, declared)] if connection else []
         return self._step(
             f"sweep_{signer.address}",
             signer.result("sweep"),
@@ -67,7 +79,7 @@ class AccountWriter(KubeConstruct):
         )
 
     def _write_account(self, account: Account, users: Accounts, signer: Signer) -> TerraformResource:
-        """The list of tokens goes first: an account that is switched on before it would revive the old ones."""
+        """The list of tokens and the cutoff go first: an account that is switched on before them revives the dead."""
         keys = account.keys
         claim = Resource(
             api_version="", type="Argo CD user", name=account.name, namespace=users.namespace, place=account.place
@@ -95,10 +107,9 @@ class AccountWriter(KubeConstruct):
             planned("revision"),
             provisioner=[signer.provisioner("check", **request)],
         )
-        for field in dict.fromkeys(account.unchecked):
-            message = f"A token in the policy of {account.name} is empty, or has a space, comma, quote or line break."
-            add_precondition(check, f"can(regex({expression(f'^{POLICY_FIELD}$')}, {expression(field)}))", message)
-        listed = patch(SecretV1Data, "argocd", SECRET, {keys.tokens: f"${{{planned('listed')}}}"}, [check])
+        check_policy_tokens(check, account)
+        credentials = {keys.tokens: f"${{{planned('listed')}}}", keys.password_time: f"${{{planned('cutoff')}}}"}
+        listed = patch(SecretV1Data, "argocd", SECRET, credentials, [check])
         config = as_templates(account.config()) | {keys.owner: f"${{{planned('marker')}}}"}
         marked = patch(ConfigMapV1Data, "argocd", CONFIG, config, [listed])
         # Written even when empty, so that it is taken back from whoever edited it.
@@ -142,7 +153,7 @@ class AccountWriter(KubeConstruct):
         self, signers: Sequence[Signer], sweeps: Sequence[TerraformResource], connection: str, address: str
     ) -> None:
         """Terraform runs a destroy-time provisioner only while some block still holds it, so one is always there."""
-        run = [revoking_provisioner(connection)]
+        run = [revoking_provisioner("drop", connection)]
         if not signers:
             block = {"from": f"terraform_data.{address}", "lifecycle": {"destroy": True}, "provisioner": run}
             Fragment(self, address, {"removed": [block]})

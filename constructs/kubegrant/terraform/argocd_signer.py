@@ -190,10 +190,10 @@ def literal_connection(scope: Construct, settings: Mapping[str, Any]) -> str | N
     return None if unknown else template(text)
 
 
-def revoking_provisioner(connection: str, declared: Sequence[str] = ()) -> dict[str, Any]:
+def revoking_provisioner(step: str, connection: str, declared: Sequence[str] = ()) -> dict[str, Any]:
     """At destroy, revokes all but `declared`. The resource's `input` must be a signer's request."""
     variables = {"KUBEGRANT_DECLARED": " ".join(declared)}
-    return {"local-exec": _run("revoke", connection, "${self.input}", variables) | {"when": "destroy"}}
+    return {"local-exec": _run(step, connection, "${self.input}", variables) | {"when": "destroy"}}
 
 
 def _run(step: str, connection: str, request: str, variables: Mapping[str, str]) -> dict[str, Any]:

@@ -9,12 +9,13 @@ from constructs import Construct
 from kubegrant.expand.argocd_accounts import Keys
 from kubegrant.expand.argocd_operator import expand_argocd_resource
 from kubegrant.expand.argocd_roles import expand_argocd_roles
-from kubegrant.expand.local_users import expand_users
+from kubegrant.expand.local_users import expand_accounts, expand_users
+from kubegrant.expand.outputs import Remarks
 from kubegrant.problems import quoted
 from kubegrant.spec.argocd import ArgoCd, Mode
 from kubegrant.spec.local_users import LocalUser
 from kubegrant.terraform.addresses import address_of
-from kubegrant.terraform.argocd_accounts import AccountWriter
+from kubegrant.terraform.argocd_accounts import AccountWriter, check_policy_tokens
 from kubegrant.terraform.base import KubeConstruct
 from kubegrant.terraform.cluster_roles import Rules
 
@@ -60,6 +61,9 @@ class ArgoCdLocalUsers(AccountWriter):
         if instance.mode == "operator":
             roles = expand_argocd_roles(instance, instance.cluster_roles) if instance.cluster_roles else ()
             self._add_all(self._accept([*roles, *expand_argocd_resource(instance)]))
+            argocd = self._resources[-1]
+            for account in Remarks().sift(expand_accounts(instance)):
+                check_policy_tokens(argocd, account)
         elif instance.cluster_roles:
             raise self._refusal("`extensions` is for the operator's roles", "use ArgoCdClusterRoles")
         else:

@@ -1,4 +1,4 @@
-"""Whether a user's token stays, and which others stay listed. Pure, but for the id of a new token."""
+"""Whether a user's token stays, and which other tokens and sessions do. Pure, but for the id of a new token."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -28,6 +28,7 @@ class State(StrEnum):
 class Decision:
     token: Token | None
     listed: tuple[Entry, ...]
+    cutoff: int  # see Live.cutoff
     is_new: bool = False
 
 
@@ -41,7 +42,7 @@ def state_of(user: str, settings: Settings, live: Live, now: int) -> State:
     token = current_token(user, live)
     if token is None:
         return State.MISSING
-    if _is_rotated(user, settings, live) or token.entry.lifetime != settings.lifetime:
+    if is_rotated(user, settings, live) or token.entry.lifetime != settings.lifetime:
         return State.OUTDATED
     if token.entry.has_expired(now):
         return State.EXPIRED
@@ -53,21 +54,35 @@ def state_of(user: str, settings: Settings, live: Live, now: int) -> State:
 
 
 def decide(user: str, settings: Settings, live: Live, now: int) -> Decision:
-    """The list only ever loses entries or gains a new random one, so no token that died can work again."""
+    """The list only loses entries or gains a new random one, and the cutoff only advances, so what died stays dead."""
+    ends_all, advanced = _must_cut_off(user, settings, live), max(now, live.cutoff(user))
+    cutoff = advanced if ends_all else live.cutoff(user)
     if not settings.has_token:
-        return Decision(None, ())
+        return Decision(None, (), cutoff)
     token, state = current_token(user, live), state_of(user, settings, live, now)
-    listed = _working(user, live)
-    # A key may be changed back, so what it signed is unlisted. A rotation ends the tokens that people made, too.
-    if _is_rotated(user, settings, live) or (token and not token.is_signed_with(live.signing_key)):
-        listed = ()
-    if state is State.VALID or (state is State.EXPIRED and not settings.auto_renew):
-        return Decision(token, listed)
+    # A key may be changed back, so what it signed is unlisted and cut off.
+    has_new_key = token is not None and not token.is_signed_with(live.signing_key)
+    listed = () if ends_all or has_new_key else _working(user, live)
+    if (state is State.VALID and not ends_all) or (state is State.EXPIRED and not settings.auto_renew):
+        return Decision(token, listed, cutoff)
     # Only a renewal lets our earlier tokens live on.
     overlap = token if state is State.DUE else None
     kept = [entry for entry in listed if not entry.is_ours or (overlap and _was_handed_out(entry, overlap))]
-    new = Token.mint(user, live.signing_key, now, settings.lifetime)
-    return Decision(new, (*(entry for entry in kept if not entry.has_expired(now)), new.entry), is_new=True)
+    new = Token.mint(user, live.signing_key, now, settings.lifetime, cutoff)
+    listed = (*(entry for entry in kept if not entry.has_expired(now)), new.entry)
+    return Decision(new, listed, advanced if has_new_key else cutoff, is_new=True)
+
+
+def _must_cut_off(user: str, settings: Settings, live: Live) -> bool:
+    """Sessions are listed nowhere, so only the cutoff ends them for good. It takes all of the user's tokens along."""
+    if not live.cutoff(user) or is_rotated(user, settings, live):
+        return True
+    if settings.may_log_in:
+        return not live.accepts_sessions(user)
+    # Login is being switched off, and someone could switch it on again by hand.
+    before = live.settings(user)
+    could_log_in = live.accepts_sessions(user) or (before is not None and before.may_log_in)
+    return could_log_in and Keys(user).password in live.credentials
 
 
 def _was_handed_out(entry: Entry, current: Token) -> bool:
@@ -80,14 +95,12 @@ def _working(user: str, live: Live) -> tuple[Entry, ...]:
     if not live.accepts_tokens(user):
         return ()
     entries = read_entries(live.credentials.get(Keys(user).tokens, ""))
-    return tuple(entry for entry in entries if entry.issued >= live.password_time(user))
+    return tuple(entry for entry in entries if entry.issued >= live.cutoff(user))
 
 
-def _is_rotated(user: str, settings: Settings, live: Live) -> bool:
-    """The Secret is written last, so it knows best. If it is lost, the account still knows."""
-    if secret := live.secrets.get(user):
+def is_rotated(user: str, settings: Settings, live: Live) -> bool:
+    """The Secret is written last, so it knows best. Without one, the account still knows."""
+    if settings.has_token and (secret := live.secrets.get(user)):
         return secret.data.get(ROTATION, "") != settings.rotation
-    try:
-        return Settings.from_json(live.config.get(Keys(user).settings, "")).rotation != settings.rotation
-    except (ValueError, TypeError):
-        return True
+    before = live.settings(user)
+    return before is None or before.rotation != settings.rotation

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import math
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
@@ -18,6 +19,7 @@ from kubegrant.expand.argocd_accounts import (
     SECRET,
     SIGNING_KEY,
     Keys,
+    Settings,
     secret_labels,
 )
 
@@ -56,7 +58,8 @@ class UserSecret:
 class Live:
     namespace: str
     missing: tuple[str, ...] = ()  # of Argo CD's three objects
-    has_operator: bool = False
+    operator: str | None = None  # the ArgoCD resource that owns argocd-cm
+    operated: tuple[str, ...] = ()  # its users, if kubegrant made it; only survey.py reads them
     config: Mapping[str, str] = field(default_factory=dict, repr=False)  # argocd-cm
     annotations: Mapping[str, str] = field(default_factory=dict)  # of argocd-cm
     policies: Mapping[str, str] = field(default_factory=dict)  # argocd-rbac-cm
@@ -101,7 +104,7 @@ class Live:
         return cls(
             namespace=namespace,
             missing=tuple(name for name, each in found.items() if each is None),
-            has_operator=any(each["kind"] == "ArgoCD" for each in metadata.get("ownerReferences") or ()),
+            operator=next((e["name"] for e in metadata.get("ownerReferences") or () if e["kind"] == "ArgoCD"), None),
             config=(config or {}).get("data") or {},
             annotations=metadata.get("annotations") or {},
             policies=policies or {},
@@ -113,25 +116,40 @@ class Live:
     def marker(self, user: str) -> Marker | None:
         return Marker.read(self.config.get(Keys(user).owner, ""))
 
-    def users_of(self, owner: str, state: str | None = None) -> list[str]:
-        """Those that `owner` made, with the Terraform state `state` if that is given."""
+    def markers(self) -> dict[str, Marker]:
         marked = (key.removeprefix(OWNER_PREFIX) for key in self.config if key.startswith(OWNER_PREFIX))
-        markers = {user: marker for user in marked if (marker := self.marker(user))}
-        return sorted(user for user, each in markers.items() if each.owner == owner and state in (None, each.state))
+        return {user: marker for user in marked if (marker := self.marker(user))}
+
+    def settings(self, user: str) -> Settings | None:
+        """Those of the last deploy."""
+        try:
+            return Settings.from_json(self.config.get(Keys(user).settings, ""))
+        except (ValueError, TypeError):
+            return None
+
+    def users_of(self, owner: str, state: str) -> list[str]:
+        """Those that `owner` made, with the Terraform state `state`."""
+        return sorted(user for user, each in self.markers().items() if (each.owner, each.state) == (owner, state))
 
     def is_enabled(self, user: str) -> bool:
         keys = Keys(user)
         return keys.account in self.config and self.config.get(keys.enabled, "true") in _TRUE
 
     def accepts_tokens(self, user: str) -> bool:
-        capabilities = self.config.get(Keys(user).account, "").split(",")
-        return self.is_enabled(user) and "apiKey" in map(str.strip, capabilities)
+        return self._allows(user, "apiKey")
 
-    def password_time(self, user: str) -> float:
-        """Argo CD refuses tokens from before the last change of password."""
+    def accepts_sessions(self, user: str) -> bool:
+        return self._allows(user, "login")
+
+    def _allows(self, user: str, capability: str) -> bool:
+        capabilities = self.config.get(Keys(user).account, "").split(",")
+        return self.is_enabled(user) and capability in map(str.strip, capabilities)
+
+    def cutoff(self, user: str) -> int:
+        """Argo CD refuses the tokens and sessions from before passwordMtime, password or not. 0 if there is none."""
         try:
-            return parse_time(self.credentials.get(Keys(user).password_time, "")).timestamp()
-        except ValueError:
+            return math.ceil(parse_time(self.credentials.get(Keys(user).password_time, "")).timestamp())
+        except (ValueError, OverflowError):
             return 0
 
     def fingerprint(self, user: str) -> str:

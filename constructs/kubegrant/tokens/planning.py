@@ -3,7 +3,9 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
+from kubegrant.clock import format_time
 from kubegrant.expand.argocd_accounts import CONFIG, RBAC_CONFIG, SECRET, SIGNING_KEY, Account, Keys
 from kubegrant.expand.names import digest
 from kubegrant.problems import KubegrantError, quoted
@@ -45,15 +47,17 @@ def sweep_note(owner: str, state: str) -> str:
 def _plan_account(account: Account, live: Live, marker: Marker, now: int) -> dict[str, str]:
     decision = decide(account.name, account.settings, live, now)
     listed = write_entries(decision.listed)
+    cutoff = format_time(datetime.fromtimestamp(decision.cutoff, UTC))
     before = live.marker(account.name)
     if (
         before
         and before.state == marker.state
         and live.credentials.get(account.keys.tokens) == listed
+        and live.credentials.get(account.keys.password_time) == cutoff
         and account.config().items() <= live.config.items()
     ):
         marker = replace(marker, revision=before.revision)
-    values = {"listed": listed, "marker": marker.to_json(), "revision": marker.revision}
+    values = {"listed": listed, "cutoff": cutoff, "marker": marker.to_json(), "revision": marker.revision}
     values["seen"] = live.fingerprint(account.name)
     values["has_secret"] = "true" if account.name in live.secrets else ""
     end = decision.token.entry.expires if decision.token else None
@@ -73,7 +77,7 @@ def _refusals(accounts: Sequence[Account], live: Live, claim: Claim) -> Iterator
     if not accounts:  # nothing may stand in the way of removing the last user
         return
     require_argocd(live)
-    if live.has_operator:
+    if live.operator:
         yield f"the Argo CD operator owns {live.namespace}/{CONFIG}, and would erase the accounts; set `mode: operator`"
         return
     if not live.signing_key and any(account.settings.has_token for account in accounts):

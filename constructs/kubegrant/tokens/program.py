@@ -2,6 +2,7 @@
 
 `plan` is an `external` data source, and writes nothing. The others are provisioners, with their request in the
 environment: `check` runs before an account is written, `revoke` before Terraform destroys accounts, and `sweep` after.
+`drop` runs before it destroys a whole instance.
 """
 
 import json
@@ -60,19 +61,36 @@ def sweep(provider: Mapping[str, Any], request: Mapping[str, str]) -> None:
     print(f"revoked in {namespace}: {', '.join(users)}")
 
 
-def revoke_all_but(provider: Mapping[str, Any], request: Mapping[str, str], declared: Sequence[str]) -> None:
-    """The request is from the last apply. Failing on an Argo CD that has gone since would block every destroy."""
-    cluster = _connect(provider)
-    namespace, owner, state = request["namespace"], request["owner"], request["state"]
-    if _uid_in(cluster, namespace) != request["uid"]:
-        print(f"warning: {cluster.server} does not have the Argo CD of the last apply; leaving it to Terraform")
-    elif users := [user for user in Live.read(cluster, namespace).users_of(owner, state) if user not in declared]:
+def revoke_all_but(provider: Mapping[str, Any], request: Mapping[str, str], declared: Sequence[str]) -> bool:
+    """Gives whether the Argo CD of the last apply was found.
+
+    The request is as old as that apply, and argocd-rbac-cm may have been made again since. So the markers decide.
+    """
+    cluster, namespace, owner = _connect(provider), request["namespace"], request["owner"]
+    ours = Live.read(cluster, namespace).users_of(owner, request["state"])
+    if users := [user for user in ours if user not in declared]:
         revoke(cluster, namespace, users, owner, {})
         print(f"revoked in {namespace}: {', '.join(users)}")
+    return bool(ours) or _uid_in(cluster, namespace) == request["uid"]
+
+
+def drop(provider: Mapping[str, Any], request: Mapping[str, str]) -> None:
+    """No step follows this one. An Argo CD may have gone, but only the provider's own cluster can show that."""
+    if revoke_all_but(provider, request, ()):
+        return
+    lack = f"{_connect(provider).server} does not have the Argo CD of the last apply in {request['namespace']}"
+    if not _names_cluster(provider):
+        remedy = "point KUBECONFIG at the provider's cluster; if Argo CD has gone, deploy `local_users: []` first"
+        raise KubegrantError(f"{lack}, so its users were not revoked; {remedy}")
+    print(f"warning: {lack}, nor any of its users")
+
+
+def _names_cluster(provider: Mapping[str, Any]) -> bool:
+    return bool(provider.get("host") or os.environ.get("KUBE_HOST") or provider_kubeconfigs(provider))
 
 
 def _connect(provider: Mapping[str, Any]) -> Cluster:
-    if provider.get("host") or os.environ.get("KUBE_HOST") or provider_kubeconfigs(provider):
+    if _names_cluster(provider):
         return Cluster.of_provider(provider)
     try:
         return Cluster.connect()
@@ -106,6 +124,8 @@ def main(step: str) -> None:
             check(provider, request, int(time.time()))
         elif step == "sweep":
             sweep(provider, request)
+        elif step == "drop":
+            drop(provider, request)
         else:
             revoke_all_but(provider, request, os.environ["KUBEGRANT_DECLARED"].split())
     except KubegrantError as error:

@@ -16,7 +16,7 @@ def revoke(cluster: Cluster, namespace: str, names: Sequence[str], owner: str, n
     """
     users = [*map(Keys, names)]
     live = Live.read(cluster, namespace, names)
-    if present := _without(live.credentials, (key for user in users for key in user.in_secret)):
+    if present := _without(live.credentials, (key for user in users for key in (user.tokens, user.password))):
         cluster.patch(secret_path(namespace, SECRET), {"data": present})
     for user in users:
         if (secret := live.secrets.get(user.name)) and secret.belongs_to(owner):
@@ -25,6 +25,9 @@ def revoke(cluster: Cluster, namespace: str, names: Sequence[str], owner: str, n
     accounts = _without(live.config, (key for user in users for key in (user.account, user.enabled)))
     if accounts:
         cluster.patch(config_map_path(namespace, CONFIG), {"data": accounts})
+    # So does the cutoff, without which the sessions that it ended would work again.
+    if present := _without(live.credentials, (user.password_time for user in users)):
+        cluster.patch(secret_path(namespace, SECRET), {"data": present})
     if present := _without(live.policies, (user.policy for user in users)):
         cluster.patch(config_map_path(namespace, RBAC_CONFIG), {"data": present})
     if users or note:

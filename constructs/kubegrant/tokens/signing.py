@@ -63,10 +63,11 @@ class Token:
     entry: Entry
 
     @classmethod
-    def mint(cls, user: str, key: bytes, now: int, lifetime: int | None) -> Self:
+    def mint(cls, user: str, key: bytes, now: int, lifetime: int | None, cutoff: int = 0) -> Self:
         """The id is random: one that could come up again would bring a revoked token back."""
-        entry = Entry(f"{_ID_PREFIX}{uuid.uuid4()}", now, now + lifetime if lifetime else None)
-        claims = {"iss": _ISSUER, "sub": _subject(user), "jti": entry.id, "iat": now, "nbf": now}
+        issued = max(now, cutoff)  # the clock that set the cutoff may be ahead of ours
+        entry = Entry(f"{_ID_PREFIX}{uuid.uuid4()}", issued, issued + lifetime if lifetime else None)
+        claims = {"iss": _ISSUER, "sub": _subject(user), "jti": entry.id, "iat": issued, "nbf": now}
         with warnings.catch_warnings(action="ignore"):  # about a short key, which is Argo CD's to choose
             return cls(jwt.encode(claims | ({"exp": entry.expires} if lifetime else {}), key, _ALGORITHM), entry)
 
