@@ -1,7 +1,8 @@
 """Questions about access, for a team's own tests. Nothing here needs a cluster."""
 
 import os
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,16 +12,17 @@ from kubegrant.analysis.evaluator import Evaluator
 from kubegrant.analysis.explaining import explanation
 from kubegrant.analysis.matching import NO, UNKNOWN, YES
 from kubegrant.analysis.near_misses import near_misses
-from kubegrant.analysis.policy import Source
-from kubegrant.analysis.requests import Identity, asker
+from kubegrant.analysis.policy import Source, up_to_date
+from kubegrant.analysis.requests import Identity, Request, asker
+from kubegrant.analysis.slips import Speller
 from kubegrant.expand.loading import LoadedSpec, load
-from kubegrant.problems import KubegrantError, Place, SpecError, printable
+from kubegrant.expand.outputs import Remarks
+from kubegrant.problems import KubegrantError, Notice, Place, printable, quoted
 from kubegrant.sources.reading import from_data, from_spec, policy_of, read_source
-from kubegrant.sources.tables import NO_CHECKS, read_checks, spec_expectations
 from kubegrant.spec.base import from_python
 from kubegrant.spec.checks import Table
 
-__all__ = ["Answer", "Proof", "UnknownAnswer"]
+__all__ = ["Answer", "Proof", "ProofWarning", "UnknownAnswer"]
 
 
 class _App(Protocol):
@@ -37,7 +39,11 @@ class UnknownAnswer(KubegrantError):
     """The answer depends on something that the sources do not hold. It is raised, so that it can't pass for a no."""
 
 
-@dataclass(frozen=True, repr=False)
+class ProofWarning(UserWarning):
+    """A name may be misspelt, or a part of a source was left out."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class Answer:
     """True for a yes. A failed assertion shows the evidence."""
 
@@ -46,6 +52,16 @@ class Answer:
 
     def __bool__(self) -> bool:
         return self.allowed
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Answer | bool):
+            return self.allowed is bool(other)
+        if isinstance(other, str):  # `!= "yes"` would hold for every answer
+            raise TypeError(f"an Answer is not text; compare it with True or False, not {quoted(other)}")
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.allowed)
 
     def __repr__(self) -> str:
         return f"{'yes' if self.allowed else 'no'}\n{self.explanation}".strip()
@@ -58,8 +74,11 @@ class Proof:
     """
 
     def __init__(self, *sources: _Given, default_namespace: str | None = None) -> None:
-        self._policy = policy_of(_source(each, default_namespace) for each in sources or [load()])
+        read = [_source(each, default_namespace) for each in sources or [load()]]
+        _warn(notice for source in read for notice in source.notices)
+        self._policy = policy_of(up_to_date(read))
         self._evaluator = Evaluator(self._policy)
+        self._speller = Speller(self._evaluator)
 
     def can(
         self,
@@ -72,16 +91,18 @@ class Proof:
         name: str = "",
     ) -> Answer:
         """Raises UnknownAnswer, or KubegrantError for a verb or a resource that does not exist."""
-        who, request = _asker(user, groups), self._policy.catalogue.request(verb, resource, namespace, name)
+        who, request = _asker(user, groups), self._request(verb, resource, namespace, name)
         decision = self._evaluator.decide(who, request)
         if decision.verdict is UNKNOWN:
             raise UnknownAnswer(printable("; ".join(decision.reasons)))
+        if decision.verdict is NO:
+            _warn(self._speller.near_certain(Expectation(who=who, request=request, expected="no", place=Place())))
         lines = near_misses(self._evaluator, who, request) if decision.verdict is NO else explanation(decision)
         return Answer(decision.verdict is YES, "\n".join(lines))
 
     def who_can(self, verb: str, resource: str, *, namespace: str = "", name: str = "") -> set[str]:
         """Subjects such as `Group auditors` and `ServiceAccount shop/ci`. Raises UnknownAnswer if there may be more."""
-        found = self._evaluator.who_can(self._policy.catalogue.request(verb, resource, namespace, name))
+        found = self._evaluator.who_can(self._request(verb, resource, namespace, name))
         if reasons := self._evaluator.why_there_may_be_more(found):
             raise UnknownAnswer(printable("; ".join(reasons)))
         return {str(each.subject) for each in found}
@@ -94,6 +115,8 @@ class Proof:
         groups: Sequence[str] = (),
     ) -> None:
         """As `kubegrant verify`. Raises SpecError, with every check that fails or has no answer."""
+        from kubegrant.sources.tables import NO_CHECKS, read_checks, spec_expectations  # `validate` needs none
+
         who = _asker(user, groups) if user or groups else None
         if checks is None:
             table = spec_expectations(self._policy.specs, self._policy.catalogue, who)
@@ -104,23 +127,45 @@ class Proof:
             table = expectations(listed, self._policy.catalogue, who)
         if not table:
             raise KubegrantError(NO_CHECKS)
-        _require(self._evaluator, table)
+        _warn(_require(self._evaluator, table))
+
+    def _request(self, verb: str, resource: str, namespace: str, name: str) -> Request:
+        parts = {"verb": verb, "resource": resource, "namespace": namespace, "name": name}
+        return self._policy.catalogue.request(**{key: _one(key, value) for key, value in parts.items()})
 
 
-def enforce_checks(loaded: LoadedSpec) -> None:
-    """Raises SpecError for each of the spec's own checks that fails or has no answer. Not public."""
-    if loaded.spec.checks:
-        policy = policy_of([from_spec(loaded)])
-        _require(Evaluator(policy), expectations(loaded.spec.checks, policy.catalogue))
+def enforce_checks(loaded: LoadedSpec) -> list[Notice]:
+    """Raises SpecError for each of the spec's own checks that does not pass, and gives the warnings. Not public."""
+    if not loaded.spec.checks:
+        return []
+    policy = policy_of([from_spec(loaded)])
+    return _require(Evaluator(policy), expectations(loaded.spec.checks, policy.catalogue))
 
 
-def _require(evaluator: Evaluator, table: Sequence[Expectation]) -> None:
-    if problems := [each.problem() for each in run_checks(evaluator, table) if not each.passed]:
-        raise SpecError(problems)
+def _require(evaluator: Evaluator, table: Sequence[Expectation]) -> list[Notice]:
+    outcomes = run_checks(evaluator, table)
+    remarks = Remarks(each.problem() for each in outcomes if not each.passed)
+    remarks.sift(Speller(evaluator).slips(outcomes))
+    remarks.raise_problems()
+    return remarks.notices
+
+
+def _warn(remarks: Iterable[object]) -> None:
+    for each in remarks:
+        warnings.warn(str(each), ProofWarning, stacklevel=3)
 
 
 def _asker(user: str, groups: Sequence[str]) -> Identity:
-    return asker(user, (groups,) if isinstance(groups, str) else tuple(groups))
+    listed = groups if isinstance(groups, Iterable) and not isinstance(groups, str) else [groups]
+    return asker(_one("user", user), tuple(_one("a group", each) for each in listed))
+
+
+def _one(what: str, value: object) -> str:
+    if value is None and what in ("user", "namespace", "name"):
+        return ""
+    if not isinstance(value, str):
+        raise KubegrantError(printable(f"{what} is {quoted(value)}; give one string, and ask once for each"))
+    return value
 
 
 def _source(given: _Given, default_namespace: str | None) -> Source:
@@ -129,6 +174,9 @@ def _source(given: _Given, default_namespace: str | None) -> Source:
     if isinstance(given, Mapping):
         return from_data(dict(given), "the given data", default_namespace=default_namespace)
     if not isinstance(given, str | os.PathLike):
+        if not hasattr(given, "synth"):
+            remedy = "give each path, dict, loaded spec or App as an argument of its own"
+            raise KubegrantError(f"a {type(given).__name__} is not a source; {remedy}")
         given.synth()
         given = given.outdir
     return read_source(given, default_namespace=default_namespace)

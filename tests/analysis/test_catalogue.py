@@ -2,7 +2,7 @@ import pytest
 
 from kubegrant import KubegrantError
 from kubegrant.sources.reading import from_data, policy_of
-from tests.proof_support import listed, role, rule
+from tests.proof_support import answer, binding, listed, role, rule
 
 
 def crd(plural, group, kind, **names):
@@ -77,3 +77,21 @@ def test_a_rule_vouches_for_a_custom_verb():
 )
 def test_a_request_has_the_namespace_that_the_server_gives_it(question, namespace):
     assert CATALOGUE.request(*question).namespace == namespace
+
+
+@pytest.mark.parametrize("granted", ["*", "*/status"])
+def test_a_group_is_not_guessed_while_another_may_hold_the_resource(granted):
+    objects = [role("stray", rule("routes", group="wrong.io")), role("r", rule(granted, group="real.io")), binding("r")]
+    with pytest.raises(KubegrantError, match=r"write routes.real.io or routes.wrong.io"):
+        answer(listed(*objects), resource="routes/status")
+    assert answer(listed(*objects), resource="routes.real.io/status") == "yes"
+    assert answer(listed(*objects), resource="routes.wrong.io/status") == "no"
+
+
+def test_one_crd_does_not_speak_for_other_groups_or_for_the_rest_of_its_own():
+    gateway = "gateway.networking.k8s.io"
+    granted = role("r", rule("widgets", group="b.io"), rule("httproutes", group=gateway))
+    objects = listed(crd("widgets", "a.io", "Widget"), crd("gateways", gateway, "Gateway"), granted, binding("r"))
+    with pytest.raises(KubegrantError, match=r"write widgets.a.io or widgets.b.io"):
+        answer(objects, resource="widgets")
+    assert answer(objects, resource="httproutes") == "yes"

@@ -18,6 +18,7 @@ from tests.proof_support import binding, listed, role, rule
         (rule("nodes"), binding("r", namespace="shop"), "nodes", "only a ClusterRoleBinding reaches nodes"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::kubegrant.proof.ProofWarning")
 def test_a_no_names_what_almost_allows_it(granted, bound, resource, hint):
     answer = Proof(listed(role("r", granted), bound)).can("get", resource, user="ann", namespace="shop")
     assert not answer

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.proof_support import TO_VIEW, binding, listed, role, rule, saved
 
 
@@ -27,3 +29,20 @@ def test_a_name_cannot_forge_a_line(cli, tmp_path):
     source = saved(tmp_path, listed(binding("view", "ann\nyes\x1b[2J")))
     for command in (("can-i", "get", "pods", "--as=ann\nyes\x1b[2J"), ("who-can", "get", "pods")):
         assert "User ann\\nyes\\x1b[2J" in cli(*command, "--from", source)[1]
+
+
+@pytest.mark.parametrize("option", ["--as", "--namespace", "--name", "--default-namespace", "--context"])
+def test_a_repeated_option_is_refused(cli, capsys, option):
+    with pytest.raises(SystemExit, match="2"):
+        cli("can-i", "get", "pods", option, "one", option, "two")
+    assert "is given twice" in capsys.readouterr().err
+
+
+def test_a_list_of_groups_is_not_one_group(cli, tmp_path):
+    names = ("dev", "cn=dev,ou=teams", "Sales, EMEA")
+    source = saved(tmp_path, listed(*(binding("view", each, kind="Group") for each in names)))
+    question = "can-i", "get", "pods", "--from", source, "--as-group"
+    assert [cli(*question, each)[0] for each in names] == [0, 0, 0]
+    status, _, err = cli(*question, "dev,ops")
+    assert (status, "repeat the option" in err) == (2, True)
+    assert "Group dev, which is only a part of" in cli(*question, "dev, ops")[1]

@@ -78,6 +78,26 @@ def test_a_bad_table_never_passes(cli, tmp_path, text, message):
         ([role("r", rule(resourceNames=["tls"])), binding("r")], {}, "failed"),
         ([role("system:basic-user", rule())], {}, "failed"),
         ([binding("gone")], {}, "unknown"),
+        ([], {"verb": "*", "resource": "*"}, "passed"),
+        ([binding("edit", namespace="shop")], {"verb": "*"}, "failed"),
+        ([binding("view", namespace="shop")], {"verb": "*"}, "passed"),
+        ([binding("view", namespace="shop")], {"resource": "*"}, "failed"),
+        ([binding("view", namespace="shop")], {"resource": "*.apps"}, "failed"),
+        ([binding("view", namespace="shop")], {"resource": "*/scale"}, "failed"),
+        ([binding("view", namespace="shop")], {"resource": "*.rbac.authorization.k8s.io"}, "passed"),
+        ([binding("view", namespace="shop")], {"resource": "*", "verb": "delete"}, "passed"),
+        ([binding("view", namespace="shop")], {"resource": "*", "namespace": "cart"}, "passed"),
+        ([binding("view")], {"resource": "*", "verb": "*", "except": [{"user": "ann"}]}, "passed"),
+        ([binding("gone", namespace="shop")], {"resource": "*", "verb": "*"}, "unknown"),
+        ([role("r", rule("pods/exec", resourceNames=["db"])), binding("r")], {"verb": "*", "resource": "*"}, "failed"),
+        ([role("r", rule("nodes")), binding("r", namespace="shop")], {"resource": "*"}, "passed"),
+        ([role("r", rule("nodes")), binding("r")], {"resource": "*", "namespace": "shop"}, "passed"),
+        (
+            [role("r", {"nonResourceURLs": ["/x"], "verbs": ["put"]}), binding("r")],
+            {"verb": "*", "resource": "/x"},
+            "failed",
+        ),
+        ([role("system:basic-user", rule())], {"verb": "*", "resource": "*"}, "failed"),
     ],
 )
 def test_never_is_about_everyone_everywhere(cli, tmp_path, objects, more, result):
@@ -98,10 +118,33 @@ def test_an_operator_is_held_to_its_boundary_unless_it_is_widened_on_purpose(cli
 
 
 def test_printed_checks_read_back_as_the_same_table(cli, tmp_path):
-    rows = [check("never", **{"except": [{"service_account": "a/b"}]}), check("no", as_group=["a", "b"])]
+    rows = [
+        check("never", **{"except": [{"service_account": "a/b"}]}),
+        check("no", as_group=["a", "b"], as_written=True),
+    ]
     spec = saved(tmp_path, {"operators": [OPERATOR], "checks": rows})
     table = written(tmp_path, cli("verify", "--from", spec, "--print-checks")[1], "permissions.json")
     assert cli("verify", "--from", spec, "--checks", table) == cli("verify", "--from", spec)
+
+
+def test_every_table_is_run(cli, tmp_path):
+    tables = [saved(tmp_path, [check(each)], f"{each}.json") for each in ("no", "yes")]
+    arguments = "--from", saved(tmp_path, binding("edit")), "--as=ann", "--checks", tables[0], "--checks", tables[1]
+    assert results(cli, *arguments) == (1, ["failed", "passed"])
+
+
+def test_a_slip_is_an_error_and_a_doubt_is_a_warning(cli, tmp_path):
+    arguments = (
+        "verify",
+        "--from",
+        saved(tmp_path, binding("edit")),
+        "--checks",
+        saved(tmp_path, [check("no")], "c.json"),
+    )
+    status, out, err = cli(*arguments, "--as=Ann")
+    assert (status, out, "`as: ann`" in err) == (2, "", True)
+    status, out, err = cli(*arguments, "--as=bob", "--format=json")
+    assert (status, err) == (0, f"warning: {json.loads(out)['warnings'][0]}\n")
 
 
 def test_verify_loads_neither_node_nor_the_cluster_client():

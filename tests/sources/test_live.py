@@ -72,6 +72,31 @@ def test_a_change_is_laid_over_the_live_cluster(kube_sandbox, cli, tmp_path):
     assert cli(*question, "--from", saved(tmp_path, binding("only-live", "eve")))[0] == 0
 
 
+def test_the_cluster_wins_over_a_state_and_an_old_dump(kube_sandbox, cli, tmp_path):
+    remembered, deleted = binding("edit", "fay"), binding("edit", "hal")
+    kube_sandbox.apply(remembered, deleted)
+    old_dump = dump(kube_sandbox, tmp_path)
+    kube_sandbox.kubectl("delete", "clusterrolebinding", "edit-hal")
+    kube_sandbox.apply(remembered | {"subjects": [{"kind": "User", "name": each} for each in ("fay", "gus")]})
+    instances = [{"index_key": n, "attributes": {"manifest": each}} for n, each in enumerate((remembered, deleted))]
+    resource = {"mode": "managed", "type": "kubernetes_manifest", "name": "x", "instances": instances}
+    state = saved(tmp_path, {"terraform_version": "1.15.5", "resources": [resource]}, "terraform.tfstate")
+
+    def statuses(source):
+        return [cli("can-i", "get", "secrets", "--as", each, "--live", "--from", source)[0] for each in ("gus", "hal")]
+
+    assert statuses(state) == statuses(old_dump) == [0, 1]
+    assert statuses(saved(tmp_path, listed(remembered, deleted))) == [1, 0]
+
+
+def test_a_misspelt_check_does_not_pass_live(kube_sandbox, cli, tmp_path):
+    kube_sandbox.apply(binding("edit", "oidc:ivy"))
+    table = written(tmp_path, "- {as: ivy, verb: get, resource: secrets, expected: no}", "checks.yaml")
+    status, _, err = cli("verify", "--live", "--checks", table)
+    assert status == 2
+    assert "`as: oidc:ivy`" in err
+
+
 def test_refusals_and_silence_are_explained(kube_sandbox, cli, monkeypatch, tmp_path):
     kube_sandbox.kubectl("create", "serviceaccount", "asker")
     token = kube_sandbox.kubectl("create", "token", "asker").strip()
@@ -85,6 +110,9 @@ def test_refusals_and_silence_are_explained(kube_sandbox, cli, monkeypatch, tmp_
     assert "takes `list` on roles" in cli("who-can", "get", "pods", "--live")[2]
     kube_sandbox.apply(reviewer)
     eventually(lambda: "RBAC: allowed by ClusterRoleBinding" in cli(*question)[1])
+    table = written(tmp_path, "- {as: ann, verb: get, resource: secrets, expected: no}", "checks.yaml")
+    status, _, err = cli("verify", "--live", "--checks", table)
+    assert (status, "a misspelt name in a `no` check would pass" in err) == (0, True)
     assert "no context 'other'" in cli(*question, "--context=other")[2]
 
     with socket.create_server((LOOPBACK, 0)) as silent:

@@ -28,6 +28,7 @@ GRANT = [role("r", rule()), binding("r")]
     ],
     ids=["documents", "List", "bare list", "Windows", "flow", "like JSON", "alias"],
 )
+@pytest.mark.filterwarnings("ignore:.*not a manifest")
 def test_manifests_in_any_form_from_a_file_a_folder_or_stdin(text, tmp_path, monkeypatch):
     (tmp_path / "values.yaml").write_text("replicas: 1")
     (tmp_path / "rbac.yaml").write_bytes(text.encode())
@@ -102,3 +103,77 @@ def test_a_folder_says_what_it_leaves_out_and_refuses_what_needs_building(tmp_pa
     written(tmp_path, "namespace: shop", "kustomization.yaml")
     with pytest.raises(SpecError, match="kustomize build"):
         read_source(tmp_path)
+
+
+@pytest.mark.parametrize("where", [".", "infra", "stacks/a", "app/cdktf.out/stacks/a"])
+def test_a_stack_does_not_hide_the_manifests_around_it(tmp_path, where):
+    saved(tmp_path, listed(*GRANT))
+    (tmp_path / where).mkdir(parents=True, exist_ok=True)
+    saved(tmp_path / where, {"resource": {}}, "cdk.tf.json")
+    with pytest.raises(SpecError, match=r"both a stack .*cdk.tf.json.* and manifests .*source.json"):
+        read_source(tmp_path)
+
+
+def test_a_stack_is_read_without_its_assets(tmp_path):
+    (tmp_path / "assets").mkdir()
+    saved(tmp_path / "assets", binding("view"))
+    saved(tmp_path, {"resource": {"kubernetes_manifest": {"x": {"manifest": binding("edit")}}}}, "cdk.tf.json")
+    assert [each.name for each in read_source(tmp_path).objects] == ["edit-ann"]
+
+
+def test_a_linked_folder_is_not_left_out_in_silence(tmp_path):
+    saved(tmp_path, listed())
+    (tmp_path / "more").symlink_to(EXAMPLES)
+    assert [each.place.file for each in read_source(tmp_path).notices] == [str(tmp_path / "more")]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (binding("r"), binding("r") | {"subjects": []}),
+        (binding("r"), binding("view") | {"metadata": {"name": "r-ann"}}),
+        (role("r", rule()), role("r", rule("pods"))),
+        (role("r", rule(), labels={"gathered": "true"}), role("r", rule())),
+    ],
+)
+def test_two_objects_of_one_name_must_agree(tmp_path, one, other):
+    saved(tmp_path, one, "a.json")
+    saved(tmp_path, one, "b.json")
+    assert len(read_source(tmp_path).objects) == 1
+    saved(tmp_path, other, "b.json")
+    with pytest.raises(SpecError, match=r"b.json.* is declared differently at .*a.json"):
+        read_source(tmp_path)
+
+
+def template(*objects, api_version="template.openshift.io/v1"):
+    return {"apiVersion": api_version, "kind": "Template", "metadata": {"name": "t"}, "objects": [*objects]}
+
+
+@pytest.mark.parametrize(
+    ("manifest", "expected"),
+    [
+        (binding("edit") | {"apiVersion": "authorization.openshift.io/v1", "userNames": ["ann"]}, "unknown"),
+        (role("view", rule()) | {"apiVersion": "authorization.openshift.io/v1"}, "unknown"),
+        (template(binding("edit", "${WHO}")), "unknown"),
+        (template(listed(binding("edit")), api_version="v1"), "unknown"),
+        (template({"kind": "${KIND}"}), "unknown"),
+        (template({"apiVersion": "v1", "kind": "Service"}), "no"),
+    ],
+)
+def test_what_openshift_turns_into_rbac_is_unknown(manifest, expected):
+    assert answer(manifest) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("tfplan", b"PK\x03\x04\x14\x00\x08\x00\xff"),
+        ("plan.json", b'{"@level":"info","@message":"Terraform 1.15.5"}\n{"@level":"info","type":"planned_change"}\n'),
+    ],
+)
+def test_a_plan_in_another_form_points_to_terraform_show(name, data, tmp_path, monkeypatch):
+    (tmp_path / name).write_bytes(data)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+    for source in (tmp_path / name, "-"):
+        with pytest.raises(SpecError, match="terraform show -json"):
+            read_source(source)

@@ -112,3 +112,10 @@ def test_the_stacks_of_several_clusters_are_not_mixed(tmp_path):
     assert [len(read_source(tmp_path, cluster=each).objects) for each in ("default", "prod")] == [0, 1]
     with pytest.raises(SpecError, match="--cluster: default, prod"):
         read_source(tmp_path)
+
+
+def test_an_apps_own_stack_counts_for_every_cluster(tmp_path):
+    five = ("crds", "access", "operators", "instances", "users")
+    stacks = {prefix + name: {} for prefix in ("", "prod-") for name in five} | {"mine": stack()}
+    write_stacks(tmp_path, stacks, **stacks)
+    assert [len(read_source(tmp_path, cluster=each).objects) for each in ("default", "prod")] == [1, 1]

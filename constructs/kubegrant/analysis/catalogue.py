@@ -5,8 +5,8 @@ A word that is not known is an error: a misspelt question would otherwise be ans
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from kubegrant.analysis.requests import BadQuestion, Request
 from kubegrant.problems import nearest, quoted
@@ -18,6 +18,8 @@ from kubegrant.text import Unknown
 # These are checked in the namespace where they take effect, even on a cluster-scoped resource.
 NAMESPACED_VERBS = ("bind", "use")
 COLLECTION_VERBS = ("list", "watch", "create", "deletecollection")
+# Every cluster grants `*` in these. Their resources only mirror those of other groups.
+_METRICS_GROUPS = ("custom.metrics.k8s.io", "external.metrics.k8s.io")
 _KUBELET_PATHS = ("checkpoint", "configz", "healthz", "log", "metrics", "pods", "proxy", "spec", "stats")
 
 
@@ -71,17 +73,23 @@ def defined_by(crd: Resource) -> ApiResource | None:
 
 
 class Catalogue:
-    """`rules` vouch for custom resources whose CRD is not at hand, and for custom verbs."""
+    """`defined` are those of the CRDs at hand. `rules` vouch for other custom resources, and for custom verbs."""
 
-    def __init__(self, resources: Iterable[ApiResource], rules: Iterable[Rule] = ()) -> None:
-        self._known = {(each.group, each.plural): each for each in (*_VIRTUAL, *resources)}
+    def __init__(self, served: Sequence[ApiResource], defined: Iterable[ApiResource], rules: Iterable[Rule]) -> None:
+        self._known = {(each.group, each.plural): each for each in (*_VIRTUAL, *served, *defined)}
+        self._served = {(each.group, each.plural) for each in (*_VIRTUAL, *served)}
+        # Kubernetes' own groups are known in full, so a stray word in one of them is a slip.
+        self._closed = {group for group, _ in self._served if "." not in group or group.endswith(".k8s.io")} | {"*"}
         self._ruled_subresources: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._ruled_verbs: set[str] = set()
+        self._wholly_ruled: set[str] = set()  # the groups in which a rule may grant a resource without naming it
         for rule in rules:
             self._ruled_verbs.update(_literal(rule.verbs))
             for group in _literal(rule.api_groups):
                 for plural, _, subresource in (each.partition("/") for each in _literal(rule.resources)):
                     self._ruled_subresources[group, plural].add(subresource)
+            if any(isinstance(each, Unknown) or each.startswith("*") for each in rule.resources):
+                self._wholly_ruled.update(_literal(rule.api_groups))
         self._by_word: dict[str, list[ApiResource]] = defaultdict(list)
         for each in self._known.values():
             for word in {each.plural, each.kind.lower(), *each.aliases} - {""}:
@@ -130,7 +138,9 @@ class Catalogue:
             return ApiResource(plural="*", group=group or "*")
         unversioned = re.sub(r"^v\d+((alpha|beta)\d+)?(\.|$)", "", group)  # kubectl takes deployments.v1.apps
         found = [each for each in self._by_word.get(word, ()) if not dot or each.group in (group, unversioned)]
-        found = found or [each for each in self._only_in_rules() if each.plural == word and group in ("", each.group)]
+        if not any((each.group, each.plural) in self._served for each in found):
+            guesses = self._guesses(word, has_crd=bool(found))
+            found += [each for each in guesses if group in ("", each.group)]
         found = [each for each in found if not each.group] or found
         if len(found) > 1:
             choices = " or ".join(sorted(map(str, found)))
@@ -142,11 +152,17 @@ class Catalogue:
             raise BadQuestion("resource", f"there is no resource {quoted(qualified)}", remedy)
         return found[0]
 
+    def _guesses(self, plural: str, *, has_crd: bool) -> list[ApiResource]:
+        """A rule may name a resource in the wrong group. Without a CRD, any group with a wildcard may be the real one."""
+        named = [each for each in self._only_in_rules() if each.plural == plural]
+        if has_crd or not named:
+            return named
+        others = self._wholly_ruled - self._closed - {*_METRICS_GROUPS, *(each.group for each in named)}
+        return [*named, *(replace(named[0], group=group) for group in others if "." in group)]
+
     def _only_in_rules(self) -> Iterator[ApiResource]:
-        """Kubernetes' own groups are known in full, so a stray word in one of them is a slip."""
-        closed = {group for group, _ in self._known if "." not in group or group.endswith(".k8s.io")} | {"*"}
         for group, plural in self._ruled_subresources:
-            if group not in closed and "*" not in plural and (group, plural) not in self._known:
+            if group not in self._closed and "*" not in plural and (group, plural) not in self._known:
                 yield ApiResource(plural=plural, group=group, subresources=("scale", "status"))
 
     def _check_subresource(self, resource: ApiResource, subresource: str) -> None:

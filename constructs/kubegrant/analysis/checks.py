@@ -1,17 +1,16 @@
 """Tables of expected answers."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from kubegrant.analysis.catalogue import COLLECTION_VERBS, NAMESPACED_VERBS, Catalogue
-from kubegrant.analysis.evaluator import Decision, Evaluator, Evidence
+from kubegrant.analysis.catalogue import Catalogue
+from kubegrant.analysis.evaluator import Decision, Evaluator
 from kubegrant.analysis.explaining import route
-from kubegrant.analysis.matching import NO, UNKNOWN, YES, Verdict, rule_allows
+from kubegrant.analysis.matching import NO, UNKNOWN, YES, Verdict
 from kubegrant.analysis.near_misses import near_misses
-from kubegrant.analysis.policy import key_of
-from kubegrant.analysis.requests import BadQuestion, Identity, Request, asker, identity_of, user_name
+from kubegrant.analysis.nevers import anyone
+from kubegrant.analysis.requests import BadQuestion, Identity, Request, asker
 from kubegrant.expand.outputs import Remarks, exactly_one
-from kubegrant.expand.subjects import MASTERS
 from kubegrant.problems import Place, Problem, printable
 from kubegrant.rbac.objects import Subject
 from kubegrant.spec.checks import Check, Exempt, Expected
@@ -26,6 +25,7 @@ class Expectation:
     expected: Expected
     exempt: tuple[Subject, ...] = ()
     reason: str = ""
+    as_written: bool = field(default=False, compare=False)  # its names are not suspected of being slips
     place: Place
 
     @property
@@ -59,10 +59,14 @@ def expectations(checks: Iterable[Check], catalogue: Catalogue, default: Identit
     return list(read)
 
 
+def decide(evaluator: Evaluator, asked: Expectation) -> Decision:
+    return evaluator.decide(asked.who, asked.request) if asked.who else anyone(evaluator, asked.request, asked.exempt)
+
+
 def run_checks(evaluator: Evaluator, table: Iterable[Expectation]) -> list[Outcome]:
     outcomes, failures = [], 0
     for asked in table:
-        decision = evaluator.decide(asked.who, asked.request) if asked.who else _anyone(evaluator, asked)
+        decision = decide(evaluator, asked)
         outcome = Outcome(asked, decision.verdict)
         if not outcome.passed:
             failures += 1
@@ -91,6 +95,7 @@ def _expectation(check: Check, catalogue: Catalogue, default: Identity | None) -
             expected=check.expected,
             exempt=tuple(map(_subject, check.exempt)),
             reason=check.reason,
+            as_written=check.as_written,
             place=check.at(),
         )
     except BadQuestion as error:
@@ -102,41 +107,3 @@ def _subject(exempt: Exempt) -> Subject:
         namespace, _, name = exempt.service_account.partition("/")
         return Subject("ServiceAccount", name, namespace)
     return Subject("User", exempt.user) if exempt.user else Subject("Group", exempt.group or "")
-
-
-def _anyone(evaluator: Evaluator, asked: Expectation) -> Decision:
-    """What Kubernetes grants its own components out of the box does not count."""
-    by_default = {(key_of(each.binding), each.subject) for each in _holders(evaluator.of_built_in, asked.request)}
-    found = [
-        each
-        for each in _holders(evaluator, asked.request)
-        if (key_of(each.binding), each.subject) not in by_default and not _is_exempt(each.subject, asked.exempt)
-    ]
-    if certain := tuple(each for each in found if not each.doubt):
-        return Decision(YES, certain)
-    reasons = (*(each.doubt for each in found), *evaluator.gap_reasons())
-    return Decision(UNKNOWN if reasons else NO, tuple(found), reasons)
-
-
-def _holders(evaluator: Evaluator, request: Request) -> Iterator[Evidence]:
-    """Without a namespace, those who may do it in any; without a name, those who may do it to any object."""
-    policy = evaluator.policy
-    resource = policy.catalogue.find(request.group, request.resource)
-    is_for_namespace = (request.group, request.resource) == ("", "namespaces")
-    if is_for_namespace:  # a RoleBinding reaches its own Namespace
-        reaches_inside = request.verb not in COLLECTION_VERBS
-    else:
-        reaches_inside = not request.path and (not resource or resource.namespaced or request.verb in NAMESPACED_VERBS)
-    names = {request.name}
-    if not request.name and not request.path and request.verb != "deletecollection":
-        about = (r for role in policy.roles for r in role.rules if r.resource_names)
-        names.update(n for r in about if rule_allows(replace(r, resource_names=()), request) for n in r.resource_names)
-    for name in sorted(names):
-        yield from evaluator.who_can(replace(request, name=name), anywhere=reaches_inside and not request.namespace)
-
-
-def _is_exempt(subject: Subject, exempt: Iterable[Subject]) -> bool:
-    who = identity_of(subject)
-    return MASTERS in who.groups or any(
-        each.name in who.groups if each.kind == "Group" else user_name(each) == who.user for each in exempt
-    )

@@ -5,8 +5,9 @@ from fnmatch import fnmatchcase
 
 from kubegrant.analysis.drift import Drift
 from kubegrant.analysis.holdings import canonical
-from kubegrant.analysis.ownership import BOOTSTRAPPED, KUBEGRANT
+from kubegrant.analysis.ownership import KUBEGRANT
 from kubegrant.analysis.policy import Policy, key_of
+from kubegrant.rbac.markers import BOOTSTRAPPED
 from kubegrant.rbac.objects import Binding, KubeObject, Role, Subject
 
 _COMPONENTS = ("system:kube-controller-manager", "system:kube-scheduler", "system:kube-proxy")

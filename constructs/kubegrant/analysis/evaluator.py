@@ -74,12 +74,16 @@ class Evaluator:
         reasons = (*(each.doubt for each in found), *self.gap_reasons())
         return Decision(UNKNOWN, tuple(found), tuple(dict.fromkeys(reasons)))
 
-    def who_can(self, request: Request, *, anywhere: bool = False) -> list[Evidence]:
-        """Every way in which anyone may do it, or with `anywhere` do it in some namespace. Gaps may hide more."""
-        bindings = (each for each in self.policy.bindings if anywhere or _reaches(each, request.namespace))
+    def who_can(self, request: Request) -> list[Evidence]:
+        """Every way in which anyone may do it. Gaps may hide more."""
+        bindings = (each for each in self.policy.bindings if _reaches(each, request.namespace))
+        return [evidence for binding in bindings for evidence in self.through(binding, request)]
+
+    def through(self, binding: Binding, request: Request) -> list[Evidence]:
+        """How the binding's subjects may do it, wherever the binding reaches."""
         return [
             evidence
-            for binding, subject in _bound(bindings)
+            for _, subject in _bound([binding])
             for evidence in self._evidence(binding, subject, request, _subject_doubt(subject))
         ]
 
@@ -106,7 +110,7 @@ class Evaluator:
 
     def rules_of(self, binding: Binding) -> tuple[HeldRule, ...]:
         """What a binding's role holds once it is aggregated. See also `role_doubt`."""
-        at = _role_key(binding)
+        at = role_key(binding)
         if at not in self._held:
             role = self.policy.role_of(binding)
             held = self.policy.aggregation.rules_of(role) if role else ()
@@ -123,7 +127,7 @@ class Evaluator:
             role.kind == binding.role.kind and equals(role.name, binding.role.name) for role in self._vague_roles
         )
         is_elsewhere = binding.role.kind == "Role" and isinstance(binding.namespace, Unknown)
-        is_deleted = any(_role_key(binding) in source.removed for source in self.policy.sources)
+        is_deleted = any(role_key(binding) in source.removed for source in self.policy.sources)
         if (is_deleted or binding.role.kind in self.policy.complete_kinds) and not may_be_vague and not is_elsewhere:
             return ""
         return f"{binding} refers to {binding.role}, which no source holds"
@@ -140,7 +144,7 @@ class Evaluator:
 
     def _rules_allowing(self, binding: Binding, request: Request) -> list[HeldRule]:
         """Thousands of bindings share a few roles, so each role is searched once for each kind of request."""
-        at = _role_key(binding), request.verb, request.group, request.resource, request.subresource
+        at = role_key(binding), request.verb, request.group, request.resource, request.subresource
         asked = *at, request.name, request.path
         if asked not in self._allowing:
             verdicts = ((held, rule_allows(held.rule, request)) for held in self.rules_of(binding))
@@ -163,7 +167,7 @@ def _reaches(binding: Binding, namespace: str) -> bool:
     return not binding.namespace or bool(namespace and equals(binding.namespace, namespace))
 
 
-def _role_key(binding: Binding) -> Key:
+def role_key(binding: Binding) -> Key:
     return key(binding.role.kind, binding.namespace if binding.role.kind == "Role" else "", binding.role.name)
 
 

@@ -57,6 +57,8 @@ def _difference(name: str, subject: Subject, binding: Binding) -> str:
     short, long = sorted((name.casefold(), bound.casefold()), key=len)
     if long.endswith(short) and long[-len(short) - 1] in ":#/|":
         return f"differs from {quoted(name)} by a prefix"
+    if bound in map(str.strip, name.split(",")):
+        return f"is only a part of {quoted(name)}"
     if subject.kind == "ServiceAccount" and name == f"{subject.namespace}/{subject.name}":
         return f"logs in as {bound}"
     if subject.kind == "ServiceAccount" and name.startswith("system:serviceaccount:"):

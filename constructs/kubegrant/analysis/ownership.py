@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from kubegrant.rbac.markers import MANAGED_BY, OURS
+from kubegrant.rbac.markers import BOOTSTRAPPED, MANAGED_BY, OURS
 from kubegrant.rbac.objects import KubeObject
 
 KUBERNETES = "Kubernetes"
 KUBEGRANT = OURS[MANAGED_BY]
 RBAC_MANAGER = "rbac-manager"
-BOOTSTRAPPED = "kubernetes.io/bootstrapping"  # the label of what the API server makes at its start
 
 _PLATFORM = "the cluster's installer"
 _BY_KEY = {

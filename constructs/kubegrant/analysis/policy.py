@@ -1,7 +1,7 @@
 """One model of who holds what, whatever it was read from."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -33,6 +33,17 @@ def key_of(item: KubeObject) -> Key:
     """Outside RBAC and the core group, the kind has its group: other APIs have a Role too."""
     group = item.api_version.rpartition("/")[0] if isinstance(item, Resource) else ""
     return key(f"{item.kind}.{group}" if group else item.kind, item.namespace, item.name)
+
+
+def substance_of(item: KubeObject) -> frozenset[Hashable]:
+    """The parts of a role or a binding that bear on access, in no order. Any other object has none."""
+    if isinstance(item, Binding):
+        return frozenset((item.role, subject) for subject in item.subjects)
+    if not isinstance(item, Role):
+        return frozenset()
+    rules = (frozenset((part, frozenset(words)) for part, words in rule.manifest().items()) for rule in item.rules)
+    labels = () if item.namespace else item.labels.items()  # other ClusterRoles gather it by these
+    return frozenset((*labels, *(item.aggregates or rules)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +82,7 @@ class Source:
     spec: LoadedSpec | None = None
     before: "Source | None" = None  # of a plan
     other_changes: tuple[OtherChange, ...] = ()  # of a plan
+    unchanged: frozenset[Key] = frozenset()  # of a plan: the objects that it has from the state, and will not write
 
     @property
     def is_complete(self) -> bool:
@@ -124,7 +136,7 @@ class Policy:
     def catalogue(self) -> Catalogue:
         served = [each for source in self.sources for each in source.api_resources]
         defined = filter(None, (defined_by(each) for each in self.resources if each.kind == CRD_KIND))
-        return Catalogue((*served, *defined), (rule for role in self.roles for rule in role.rules))
+        return Catalogue(served, defined, (rule for role in self.roles for rule in role.rules))
 
     def role_of(self, binding: Binding) -> Role | None:
         namespace = binding.namespace if binding.role.kind == "Role" else ""
@@ -163,6 +175,41 @@ def combine(built_in: Source, sources: Iterable[Source]) -> Policy:
             objects[at], origins[at] = item, layer
         leftovers |= _leftovers(layer, objects.values())
     return Policy(sources=(built_in, *layers), objects=objects, origins=origins, leftovers=leftovers)
+
+
+def up_to_date(sources: Sequence[Source]) -> list[Source]:
+    """The sources without what they only remember of the cluster, wherever the cluster or its dump shows it.
+
+    This is apart from `combine` because a review compares two states over one dump, and there each must prevail.
+    """
+    live = [each for each in sources if each.kind == "live"]
+    witnesses = live or [each for each in sources if each.kind == "manifests" and (each.stored or each.complete_kinds)]
+    if not witnesses or len(sources) == 1:
+        return [*sources]
+    complete = {kind for each in witnesses for kind in each.complete_kinds}
+    keyed = ((each, key_of(item), item) for each in witnesses for item in each.objects)
+    shown = {at: item for each, at, item in keyed if at in each.stored or at[0] in each.complete_kinds}
+
+    def corrected(source: Source) -> Source:
+        is_memory = source.kind == "state" or (live and source.kind == "manifests" and source.complete_kinds)
+        stale = {at for at in (source.stored if is_memory else source.unchanged) if at in shown or at[0] in complete}
+        dropped = [each for each in source.objects if key_of(each) in stale]
+        return replace(
+            source,
+            objects=tuple(each for each in source.objects if key_of(each) not in stale),
+            gaps=(*source.gaps, *(() if live else _beyond_the_dump(dropped, shown))),
+            before=source.before and corrected(source.before),
+        )
+
+    return [*map(corrected, sources)]
+
+
+def _beyond_the_dump(remembered: Iterable[KubeObject], shown: Mapping[Key, KubeObject]) -> Iterator[Gap]:
+    """A dump may be the older of the two, so it can't prove that a grant is gone."""
+    for item in remembered:
+        dumped = shown.get(key_of(item))
+        if substance_of(item) - (substance_of(dumped) if dumped else frozenset()):
+            yield Gap(item.place, f"the state has more of {item} than the dump, so one of them is out of date")
 
 
 def _leftovers(layer: Source, objects: Iterable[KubeObject]) -> dict[str, Sequence[Rule]]:

@@ -1,5 +1,6 @@
 """The options and exit statuses that the questions share."""
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -8,7 +9,8 @@ from typing import TYPE_CHECKING
 from kubegrant.analysis.catalogue import Catalogue
 from kubegrant.analysis.matching import NO, UNKNOWN, YES
 from kubegrant.analysis.requests import Identity, Request, asker
-from kubegrant.problems import KubegrantError, printable
+from kubegrant.cli.source_options import Once
+from kubegrant.problems import KubegrantError, printable, quoted
 
 if TYPE_CHECKING:
     from kubegrant.cluster.client import Cluster
@@ -17,26 +19,33 @@ EXIT_STATUS = {YES: 0, NO: 1, UNKNOWN: 2}
 
 
 def add_identity(parser: ArgumentParser) -> None:
-    parser.add_argument("--as", dest="user", default="", help="a user, or system:serviceaccount:NAMESPACE:NAME")
+    parser.add_argument(
+        "--as", action=Once, dest="user", default="", help="a user, or system:serviceaccount:NAMESPACE:NAME"
+    )
     parser.add_argument("--as-group", dest="groups", action="append", default=[], metavar="GROUP", help="repeatable")
 
 
 def add_namespace(parser: ArgumentParser) -> None:
     scope = parser.add_mutually_exclusive_group()
-    scope.add_argument("-n", "--namespace", default="", metavar="NS")
+    scope.add_argument("-n", "--namespace", action=Once, default="", metavar="NS")
     scope.add_argument("-A", "--all-namespaces", action="store_true", help="the default")
 
 
 def add_request(parser: ArgumentParser) -> None:
     parser.add_argument("verb", metavar="VERB")
     parser.add_argument("resource", metavar="RESOURCE", help="resource[.group][/subresource], or a URL path")
-    parser.add_argument("--name", default="", help="the name of one object")
+    parser.add_argument("--name", action=Once, default="", help="the name of one object")
     add_namespace(parser)
 
 
 def chosen_identity(arguments: Namespace) -> Identity:
     if not arguments.user and not arguments.groups:
         raise KubegrantError("the question has no subject; give --as USER or --as-group GROUP")
+    for group in arguments.groups:
+        if re.search(r",\S", group) and "=" not in group:  # `cn=dev,ou=teams` and `Sales, EMEA` are single groups
+            raise KubegrantError(
+                f"--as-group takes one group, and {quoted(group)} looks like a list; repeat the option"
+            )
     return asker(arguments.user, tuple(arguments.groups))
 
 

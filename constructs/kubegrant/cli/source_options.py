@@ -2,14 +2,14 @@
 
 import math
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
-from kubegrant.analysis.policy import Policy, Source
+from kubegrant.analysis.policy import Policy, Source, up_to_date
 from kubegrant.cli.options import add_cluster
 from kubegrant.expand.loading import LoadedSpec, declared_context, load
-from kubegrant.problems import KubegrantError, quoted
+from kubegrant.problems import KubegrantError, Notice, quoted
 from kubegrant.sources.reading import from_spec, policy_of, read_source
 from kubegrant.spec.fields import DNS_LABEL
 
@@ -17,6 +17,15 @@ if TYPE_CHECKING:
     from kubegrant.cluster.client import Cluster
 
 _DEFAULT_TIMEOUT = 30.0
+
+
+class Once(Action):
+    """Refuses a second value. argparse would drop the first, and so answer another question."""
+
+    def __call__(self, parser: ArgumentParser, given: Namespace, value: object, option: str | None = None) -> None:
+        if getattr(given, self.dest) not in (self.default, value):
+            raise ArgumentError(self, "it is given twice, and takes one value")
+        setattr(given, self.dest, value)
 
 
 def add_sources(parser: ArgumentParser) -> None:
@@ -30,7 +39,11 @@ def add_sources(parser: ArgumentParser) -> None:
         "Default: the spec file",
     )
     parser.add_argument(
-        "--default-namespace", type=_namespace, metavar="NS", help="the namespace of manifests that name none"
+        "--default-namespace",
+        action=Once,
+        type=_namespace,
+        metavar="NS",
+        help="the namespace of manifests that name none",
     )
     parser.add_argument("--live", action="store_true", help="use the cluster that the kubeconfig names")
     add_connection(parser)
@@ -39,7 +52,10 @@ def add_sources(parser: ArgumentParser) -> None:
 def add_connection(parser: ArgumentParser) -> None:
     add_cluster(parser)
     parser.add_argument(
-        "--context", metavar="NAME", help="the kubeconfig context; default: the cluster's, else the current one"
+        "--context",
+        action=Once,
+        metavar="NAME",
+        help="the kubeconfig context; default: the cluster's, else the current one",
     )
     parser.add_argument(
         "--timeout", type=_seconds, default=_DEFAULT_TIMEOUT, metavar="SECONDS", help="for each request; default: 30"
@@ -76,13 +92,17 @@ def chosen_sources(arguments: Namespace, *, also: Collection[str] | None = None)
         from kubegrant.sources.live import CONTEXT, from_cluster
 
         sources.insert(0, from_cluster(connected(arguments, sources), CONTEXT if also is None else also))
-    for notice in (notice for source in sources for notice in source.notices):
-        print(f"warning: {notice}", file=sys.stderr)
-    return sources or [from_spec(default_spec(arguments))]
+    warn(notice for source in sources for notice in source.notices)
+    return up_to_date(sources) or [from_spec(default_spec(arguments))]
 
 
 def chosen_policy(arguments: Namespace, *, also: Collection[str] | None = None) -> Policy:
     return policy_of(chosen_sources(arguments, also=also))
+
+
+def warn(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        print(f"warning: {notice}", file=sys.stderr)
 
 
 def _seconds(text: str) -> float:

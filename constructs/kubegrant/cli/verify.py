@@ -2,24 +2,37 @@
 
 import gc
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from http import HTTPStatus
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kubegrant.analysis.checks import Expectation, Outcome, expectations, run_checks
 from kubegrant.analysis.evaluator import Evaluator
 from kubegrant.analysis.matching import NO, UNKNOWN, YES
 from kubegrant.analysis.policy import Policy, Source
+from kubegrant.analysis.slips import Speller
 from kubegrant.cli.options import add_format
 from kubegrant.cli.question_options import EXIT_STATUS, add_identity, chosen_identity, note_live
-from kubegrant.cli.source_options import add_sources, chosen_policy, connected, default_spec, given_sources
-from kubegrant.problems import KubegrantError, printable
+from kubegrant.cli.source_options import add_sources, chosen_policy, connected, default_spec, given_sources, warn
+from kubegrant.expand.outputs import Remark, Remarks
+from kubegrant.problems import KubegrantError, Notice, Place, printable
 from kubegrant.reports.outcomes import outcomes_json, outcomes_junit, outcomes_text, table_json
 from kubegrant.sources.reading import from_spec, policy_of
 from kubegrant.sources.tables import NO_CHECKS, read_checks, spec_expectations
 
+if TYPE_CHECKING:
+    from kubegrant.cluster.client import Cluster
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--checks", type=Path, metavar="FILE", help="default: the spec's, and its operators' boundaries"
+        "--checks",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="repeatable; default: the spec's, and its operators' boundaries",
     )
     add_identity(parser)
     add_sources(parser)
@@ -32,13 +45,13 @@ def run(arguments: Namespace) -> int:
     if arguments.print_checks:
         print(table_json(_table(arguments, chosen_policy(arguments, also=()))))
         return 0
-    if arguments.live:
-        outcomes = _ask_the_cluster(arguments)
-    else:
-        policy = chosen_policy(arguments)
-        outcomes = run_checks(Evaluator(policy), _table(arguments, policy))
+    outcomes, suspicions = _ask_the_cluster(arguments) if arguments.live else _evaluate(arguments)
+    remarks = Remarks()
+    remarks.sift(suspicions)
+    warn(remarks.notices)
+    remarks.raise_problems()
     if arguments.format == "json":
-        print(outcomes_json(outcomes, live=arguments.live))
+        print(outcomes_json(outcomes, remarks.notices, live=arguments.live))
     else:
         print(outcomes_junit(outcomes) if arguments.format == "junit" else outcomes_text(outcomes))
     if any(each.actual is UNKNOWN for each in outcomes):
@@ -46,7 +59,13 @@ def run(arguments: Namespace) -> int:
     return EXIT_STATUS[YES if all(each.passed for each in outcomes) else NO]
 
 
-def _ask_the_cluster(arguments: Namespace) -> list[Outcome]:
+def _evaluate(arguments: Namespace) -> tuple[list[Outcome], list[Remark]]:
+    evaluator = Evaluator(chosen_policy(arguments))
+    outcomes = run_checks(evaluator, _table(arguments, evaluator.policy))
+    return outcomes, Speller(evaluator).slips(outcomes)
+
+
+def _ask_the_cluster(arguments: Namespace) -> tuple[list[Outcome], list[Remark]]:
     from kubegrant.sources.live import served_by  # the client is slow to import
     from kubegrant.sources.reviews import run_checks_live
 
@@ -59,13 +78,31 @@ def _ask_the_cluster(arguments: Namespace) -> list[Outcome]:
     served = Source(name=cluster.server, kind="live", api_resources=served_by(cluster))
     outcomes = run_checks_live(cluster, _table(arguments, policy_of([*sources, served])))
     note_live(cluster)
-    return outcomes
+    return outcomes, _slips_in(cluster, sources, outcomes)
+
+
+def _slips_in(cluster: "Cluster", specs: Sequence[Source], outcomes: Sequence[Outcome]) -> list[Remark]:
+    """A review says no to a misspelt name too. Only the cluster's bindings show what was meant."""
+    from kubegrant.cluster.connection import ClusterError
+    from kubegrant.sources.live import from_cluster
+
+    if all(each.expectation.expected == "yes" or each.expectation.as_written for each in outcomes):
+        return []
+    try:
+        policy = policy_of([from_cluster(cluster, also=("namespaces",)), *specs])
+        return Speller(Evaluator(policy)).slips(outcomes)
+    except ClusterError as error:
+        if error.status != HTTPStatus.FORBIDDEN:
+            raise
+    message = "you may not list roles and bindings, so a misspelt name in a `no` check would pass"
+    return [Notice(Place(path=cluster.server), message, "run the checks without --live too")]
 
 
 def _table(arguments: Namespace, policy: Policy) -> list[Expectation]:
     who = chosen_identity(arguments) if arguments.user or arguments.groups else None
     if arguments.checks:
-        return expectations(read_checks(arguments.checks, arguments.cluster), policy.catalogue, who)
+        checks = [check for path in arguments.checks for check in read_checks(path, arguments.cluster)]
+        return expectations(checks, policy.catalogue, who)
     if table := spec_expectations(policy.specs, policy.catalogue, who):
         return table
     about = f" about {who}" if who else ""

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from kubegrant.analysis.checks import Expectation, Outcome
 from kubegrant.analysis.matching import UNKNOWN
 from kubegrant.analysis.requests import authenticated
-from kubegrant.problems import printable
+from kubegrant.problems import Notice, printable
 from kubegrant.reports.answers import Json, question_json, subject_json
 from kubegrant.reports.columns import columns
 
@@ -32,7 +32,7 @@ def outcomes_text(outcomes: Sequence[Outcome]) -> str:
     return "\n".join([*lines, "", ", ".join(f"{count} {result}" for result, count in counts.items())])
 
 
-def outcomes_json(outcomes: Sequence[Outcome], *, live: bool) -> str:
+def outcomes_json(outcomes: Sequence[Outcome], notices: Sequence[Notice], *, live: bool) -> str:
     checks = [
         question_json(each.expectation.request, each.expectation.who)
         | ({} if each.expectation.who else {"except": [*map(subject_json, each.expectation.exempt)]})
@@ -40,7 +40,8 @@ def outcomes_json(outcomes: Sequence[Outcome], *, live: bool) -> str:
         | {"details": each.details, "file": each.expectation.place.file, "line": each.expectation.place.line}
         for each in outcomes
     ]
-    return json.dumps({"live": live, "summary": _counts(outcomes), "checks": checks}, indent=2)
+    result = {"live": live, "summary": _counts(outcomes), "checks": checks, "warnings": [*map(str, notices)]}
+    return json.dumps(result, indent=2)
 
 
 def outcomes_junit(outcomes: Sequence[Outcome]) -> str:
@@ -70,7 +71,7 @@ def _check(asked: Expectation) -> Json:
     implied = authenticated(user).groups if user else ()
     check = {"as": user, "as_group": [group for group in groups if group not in implied]}
     exempt = [{_EXEMPT_KEYS[each.kind]: str(each).partition(" ")[2]} for each in asked.exempt]
-    rest = {"expected": asked.expected, "except": exempt, "reason": asked.reason}
+    rest = {"expected": asked.expected, "except": exempt, "reason": asked.reason, "as_written": asked.as_written}
     return {key: value for key, value in {**check, **question_json(asked.request), **rest}.items() if value}
 
 

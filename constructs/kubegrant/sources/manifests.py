@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kubegrant.analysis.policy import Key, Source, key_of
+from kubegrant.analysis.policy import Key, Source, key_of, substance_of
 from kubegrant.problems import Place, Problem, SpecError
 from kubegrant.rbac.objects import KubeObject, Resource
 from kubegrant.sources.built_in import built_in
-from kubegrant.sources.objects import metadata_of, object_of
+from kubegrant.sources.objects import gaps_in, metadata_of, object_of
 from kubegrant.spec.base import described
 from kubegrant.spec.tree import Entries, below, is_null
 from kubegrant.text import Unknown
@@ -29,7 +29,7 @@ Located = tuple[Any, Place]
 
 
 def from_manifests(name: str, documents: Iterable[Located], default_namespace: str = UNNAMED_NAMESPACE) -> Source:
-    """Raises SpecError, with every problem. Of two objects with one name the later wins, as with kubectl."""
+    """Raises SpecError, with every problem. Two roles or bindings of one name must agree."""
     objects: dict[Key, KubeObject] = {}
     metadata: dict[Key, Mapping[str, Any]] = {}
     problems: list[Problem] = []
@@ -47,17 +47,23 @@ def from_manifests(name: str, documents: Iterable[Located], default_namespace: s
         if isinstance(item, Resource) and not item.namespace and item.kind in namespaced:
             item = replace(item, namespace=default_namespace)
         at = key_of(item)
+        # The later need not win: they may be for two clusters, and a binding's role can't be changed.
+        if at in objects and substance_of(objects[at]) != substance_of(item):
+            message = f"{item} is declared differently at {objects[at].place}"
+            problems.append(Problem(place, message, "keep one, or give them as separate sources, where the later wins"))
         objects[at], metadata[at] = item, metadata_of(manifest)
     if problems:
         raise SpecError(problems)
     stored = frozenset(at for at, each in metadata.items() if each.get("uid") or each.get("resourceVersion"))
     complete = (kind for kind, marks in _LANDMARKS.items() if all((kind, *mark) in objects for mark in marks))
+    gaps = (replace(gap, is_applied=at in stored) for at, item in objects.items() for gap in gaps_in([item]))
     return Source(
         name=name,
         kind="manifests",
         objects=tuple(objects.values()),
         metadata=metadata,
         stored=stored,
+        gaps=tuple(gaps),
         complete_kinds=frozenset(complete),
     )
 

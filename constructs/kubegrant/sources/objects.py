@@ -1,8 +1,9 @@
 """From a Kubernetes manifest to the object that it stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
+from kubegrant.analysis.policy import Gap
 from kubegrant.problems import Place, Problem, SpecError, nearest, quoted
 from kubegrant.rbac.objects import RBAC_GROUP, Binding, KubeObject, Resource, Role, RoleKind, RoleRef, Subject
 from kubegrant.rbac.rules import Rule
@@ -41,6 +42,25 @@ def metadata_of(manifest: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(managers := given.get("managedFields"), list):
         kept["managedFields"] = [{"manager": str(each.get("manager"))} for each in managers if isinstance(each, dict)]
     return kept
+
+
+def gaps_in(parts: Iterable[KubeObject | Gap]) -> Iterator[Gap]:
+    """OpenShift turns these into roles and bindings, by rules of its own."""
+    for each in (part for part in parts if isinstance(part, Resource)):
+        group = each.api_version.rpartition("/")[0]
+        if group == "authorization.openshift.io" and each.kind in _RBAC_KEYS:
+            yield Gap(each.place, f"{each} is in {group}, which is not read; write it in {RBAC_GROUP}/v1")
+        elif group in ("template.openshift.io", "") and each.kind in ("Template", "TemplateInstance"):
+            if _may_hold_rbac(each.body):
+                yield Gap(each.place, f"{each} may create roles or bindings; give the output of `oc process`")
+
+
+def _may_hold_rbac(value: object) -> bool:
+    if isinstance(value, dict):
+        kind = value.get("kind")
+        is_rbac = isinstance(kind, str) and ("Role" in kind or "${" in kind)  # a parameter may stand for any kind
+        return is_rbac or any(map(_may_hold_rbac, value.values()))
+    return any(map(_may_hold_rbac, value)) if isinstance(value, list) else isinstance(value, Unknown)
 
 
 def _object(manifest: Mapping[str, Any], place: Place, default_namespace: str) -> KubeObject:

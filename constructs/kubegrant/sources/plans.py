@@ -5,13 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kubegrant.analysis.policy import Gap, OtherChange, Source, key_of
-from kubegrant.problems import Place, Problem, SpecError
+from kubegrant.analysis.policy import Gap, Key, OtherChange, Source, key_of, substance_of
+from kubegrant.problems import Notice, Place, Problem, SpecError
 from kubegrant.rbac.objects import Binding, KubeObject, Role
+from kubegrant.sources.objects import gaps_in
 from kubegrant.sources.provider_forms import may_hold_objects, objects_of
 from kubegrant.text import Unknown
 
 Part = KubeObject | Gap
+
+SHOW_PLAN = "run `terraform plan -out tfplan`, and give the output of `terraform show -json tfplan`"
+_SHOW = "write it with `terraform show -json`"
 
 
 def is_terraform_json(document: Mapping[str, Any]) -> bool:
@@ -22,10 +26,25 @@ def from_terraform_json(name: str, document: Mapping[str, Any]) -> Source:
     try:
         if document.keys() & {"planned_values", "resource_changes", "configuration", "errored"}:
             return _plan(name, document)
-        return _state(name, (part for each in _state_resources(document) for part in _parts(name, *each)))
+        if fault := _why_no_state(document):
+            raise SpecError([Problem(Place(name), fault, _SHOW)])
+        resources = list(_state_resources(document))
+        state = _state(name, (part for each in resources for part in _parts(name, *each)))
     except (KeyError, TypeError, AttributeError):
-        remedy = "write it with `terraform show -json`"
-        raise SpecError([Problem(Place(name), "this is not a whole plan or state", remedy)]) from None
+        raise SpecError([Problem(Place(name), "this is not a whole plan or state", _SHOW)]) from None
+    empty = Notice(Place(name), "the state is empty", "check the folder and the workspace that it came from")
+    return state if resources else replace(state, notices=(empty,))
+
+
+def _why_no_state(document: Mapping[str, Any]) -> str:
+    """Most of Terraform's JSON carries a version, and would read as a state with nothing in it."""
+    if "backend" in document:
+        return "this only says where the state is kept"
+    if "modules" in document:
+        return "this is not a state of Terraform 0.12 or later"
+    is_file = isinstance(document.get("resources"), list)
+    is_shown = "values" in document or document.keys() <= {"format_version", "terraform_version", "checks"}
+    return "" if is_file or is_shown else "this is Terraform's JSON, but neither a plan nor a state"
 
 
 def _plan(name: str, plan: Mapping[str, Any]) -> Source:
@@ -35,6 +54,7 @@ def _plan(name: str, plan: Mapping[str, Any]) -> Source:
     before: list[Part] = []
     after: list[Part] = []
     deleted: list[Part] = []
+    written: list[Part] = []
     others: list[OtherChange] = []
     for each in changes:
         address, change, actions = each["address"], each["change"], tuple(each["change"]["actions"])
@@ -44,6 +64,7 @@ def _plan(name: str, plan: Mapping[str, Any]) -> Source:
         else:
             values = _with_unknowns(change.get("after"), change.get("after_unknown"), address)
             new = [_without_gathered(part, old) for part in _parts(name, address, each["type"], values)]
+            written += new
             if "forget" in actions:
                 after += _applied(old)
             else:
@@ -58,22 +79,23 @@ def _plan(name: str, plan: Mapping[str, Any]) -> Source:
     rest = _applied(part for each in untouched for part in _parts(name, *each))
     deferred = (each["resource_change"] for each in plan.get("deferred_changes") or ())
     after += [Gap(Place(name, path=each["address"]), "its change is deferred") for each in deferred]
-    objects, gaps = _sorted_out([*rest, *after])
+    objects, gaps = _sorted_out(_with_clashes([*rest, *after]))
     old_side = _state(name, [*rest, *before])
     return Source(
         name=name,
         kind="plan",
         objects=objects,
         gaps=gaps,
-        removed=frozenset(map(key_of, _sorted_out(deleted)[0])) - frozenset(map(key_of, objects)),
+        removed=_keys(deleted) - _keys(objects),
+        unchanged=_keys(objects) - _keys(written),
         before=old_side,
         other_changes=tuple(others),
     )
 
 
 def _state(name: str, parts: Iterable[Part]) -> Source:
-    objects, gaps = _sorted_out(_applied(parts))
-    return Source(name=name, kind="state", objects=objects, gaps=gaps, stored=frozenset(map(key_of, objects)))
+    objects, gaps = _sorted_out(_applied(_with_clashes([*parts])))
+    return Source(name=name, kind="state", objects=objects, gaps=gaps, stored=_keys(objects))
 
 
 def _state_resources(state: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
@@ -95,7 +117,8 @@ def _parts(name: str, address: str, resource_type: str, values: Any) -> list[Par
         return []
     if isinstance(values, Unknown):
         return [Gap(Place(name, path=address), "it is known only at apply")]
-    return list(objects_of(resource_type, values, Place(name, path=address)))
+    parts = list(objects_of(resource_type, values, Place(name, path=address)))
+    return [*parts, *gaps_in(parts)]
 
 
 def _with_unknowns(value: Any, unknown: Any, address: str) -> Any:
@@ -116,6 +139,18 @@ def _without_gathered(part: Part, old: Iterable[Part]) -> Part:
     was_aggregated = any(isinstance(each, Role) and each.aggregates for each in old)
     written = (rule for rule in part.rules if not all(isinstance(verb, Unknown) for verb in rule.verbs))
     return replace(part, rules=() if was_aggregated else tuple(written))
+
+
+def _with_clashes(parts: list[Part]) -> list[Part]:
+    """Of two resources for one object, either may have written last."""
+    first: dict[Key, KubeObject] = {}
+    pairs = ((first.setdefault(key_of(each), each), each) for each in parts if isinstance(each, Role | Binding))
+    clashes = ((one, other) for one, other in pairs if one is not other and substance_of(one) != substance_of(other))
+    return [*parts, *(Gap(other.place, f"{other} is declared differently at {one.place}") for one, other in clashes)]
+
+
+def _keys(parts: Iterable[Part]) -> frozenset[Key]:
+    return frozenset(key_of(each) for each in parts if isinstance(each, KubeObject))
 
 
 def _applied(parts: Iterable[Part]) -> list[Part]:

@@ -17,8 +17,8 @@ from kubegrant.problems import Notice, Place, Problem, SpecError
 from kubegrant.sources.built_in import built_in
 from kubegrant.sources.large_yaml import read_plain_yaml
 from kubegrant.sources.manifests import UNNAMED_NAMESPACE, Located, from_manifests
-from kubegrant.sources.plans import from_terraform_json, is_terraform_json
-from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration, of_one_cluster
+from kubegrant.sources.plans import SHOW_PLAN, from_terraform_json, is_terraform_json
+from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration
 from kubegrant.spec.files import SUFFIXES, read_text
 from kubegrant.spec.json_reader import read_json
 from kubegrant.spec.yaml_reader import read_yaml
@@ -26,6 +26,8 @@ from kubegrant.spec.yaml_reader import read_yaml
 STDIN = "-"
 MAX_BYTES = 500_000_000
 _MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
+_ZIP = b"PK\x03\x04"
+_TERRAFORM_LOG = re.compile(r'\s*\{\s*"@level"')
 
 
 def policy_of(sources: Iterable[Source]) -> Policy:
@@ -92,38 +94,54 @@ def _is_plainly_a_spec(text: str) -> bool:
 
 
 def _folder(folder: Path, namespace: str, cluster: str | None) -> Source:
-    if files := _stack_files(folder):
-        stacks = {str(file): _json(_text(file), str(file)) for file in files}
-        return from_configurations(str(folder), of_one_cluster(str(folder), stacks, cluster))
-    remarks = Remarks()
-    documents = remarks.sift(_manifests_in(folder))
-    remarks.raise_problems()
-    if not documents:
+    from kubegrant.sources.stacks import Stack, is_synthesized, of_one_cluster, stacks_in  # `validate` needs none
+
+    if is_synthesized(folder):
+        stacks = stacks_in(folder)
+    else:
+        paths = _paths_in(folder)
+        files = [each for each in paths if each.name == STACK_FILE]
+        manifests = _manifests_beside(files, paths, folder, namespace)
+        if manifests:
+            return manifests
+        # Deeper down, a stack may be one that its app no longer has, or belong to another app.
+        near = {folder / STACK_FILE, *folder.glob(f"*/{STACK_FILE}"), *folder.glob(f"stacks/*/{STACK_FILE}")}
+        if deep := [file for file in files if file not in near]:
+            raise _refusal(str(deep[0]), "this stack is deep inside the folder", "give its cdktf.out as the source")
+        stacks = [Stack(file.parent.name, file, _json(_text(file), str(file))) for file in files]
+    if not stacks:
         raise _refusal(str(folder), "the folder holds no stacks and no manifests", "check the path")
+    chosen = of_one_cluster(folder, stacks, cluster)
+    return from_configurations(str(folder), {str(stack.file): stack.config for stack in chosen})
+
+
+def _paths_in(folder: Path) -> list[Path]:
+    """All that is not hidden. A link to a folder is not entered, but may be a stack."""
+    paths = sorted({*folder.rglob("*"), *folder.glob(f"*/{STACK_FILE}"), *folder.glob(f"stacks/*/{STACK_FILE}")})
+    return [each for each in paths if not any(part.startswith(".") for part in each.relative_to(folder).parts)]
+
+
+def _manifests_beside(stack_files: list[Path], paths: list[Path], folder: Path, namespace: str) -> Source | None:
+    """Refuses a mixture, of which either half alone would give a false no."""
+    assets = {file.parent / "assets" for file in stack_files}  # cdktf copies in the files that a stack reads
+    remarks = Remarks()
+    documents = remarks.sift(_manifests_in(p for p in paths if p.name != STACK_FILE and assets.isdisjoint(p.parents)))
+    remarks.raise_problems()
+    if documents and stack_files:
+        message = f"the folder holds both a stack ({stack_files[0]}) and manifests ({documents[0][1]})"
+        raise _refusal(str(folder), message, "give each as a source of its own")
+    if not documents:
+        return None
     return replace(from_manifests(str(folder), documents, namespace), notices=tuple(remarks.notices))
 
 
-def _stack_files(folder: Path) -> list[Path]:
-    if (folder / STACK_FILE).is_file():
-        return [folder / STACK_FILE]
-    listing = folder / "manifest.json"
-    if listing.is_file() and (folder / "stacks").is_dir():
-        try:  # the folder keeps stacks that the app no longer has
-            stacks = _json(_text(listing), str(listing))["stacks"].values()
-            files = [folder / stack["synthesizedStackPath"] for stack in stacks]
-        except (KeyError, TypeError, AttributeError):
-            raise _refusal(str(listing), "this is not cdktf's list of stacks", "synthesize again") from None
-        if any(file.suffix != ".json" for file in files):
-            raise _refusal(str(folder), "the stacks are in HCL", "synthesize without --hcl, or give a plan")
-        return files
-    return sorted((*folder.glob(f"stacks/*/{STACK_FILE}"), *folder.glob(f"*/{STACK_FILE}")))
-
-
-def _manifests_in(folder: Path) -> Iterator[Located | Remark]:
+def _manifests_in(paths: Iterable[Path]) -> Iterator[Located | Remark]:
     """A folder may hold other YAML too, such as a chart's values."""
-    for file in sorted(folder.rglob("*")):
-        is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        if file.suffix.lower() in _MANIFEST_SUFFIXES and not is_hidden and not file.is_dir():
+    for file in paths:
+        if file.is_dir():
+            if file.is_symlink():
+                yield Notice(Place(str(file)), "this is a link to a folder, so it is left out", "give it as a source")
+        elif file.suffix.lower() in _MANIFEST_SUFFIXES:
             if file.stem == "kustomization":
                 yield Problem(Place(str(file)), "this may change the manifests", "give the output of `kustomize build`")
             for document in _documents(_text(file), str(file)):
@@ -135,6 +153,8 @@ def _manifests_in(folder: Path) -> Iterator[Located | Remark]:
 
 
 def _documents(text: str, name: str) -> list[Any]:
+    if _TERRAFORM_LOG.match(text):
+        raise _refusal(name, "this is Terraform's log, which leaves out the values", SHOW_PLAN)
     if name.lower().endswith((".json", ".tfstate")):
         return [_json(text, name)] if text.strip() else []
     with suppress(ValueError, RecursionError):  # JSON is YAML too, but is read much faster as JSON
@@ -155,6 +175,9 @@ def _json(text: str, name: str) -> Any:
 
 
 def _text(path: Path) -> str:
+    if path.is_file():  # a pipe can be read only once
+        with suppress(OSError), path.open("rb") as file:
+            _refuse_binary_plan(str(path), file.read(len(_ZIP)))
     return read_text(path, max_bytes=MAX_BYTES)
 
 
@@ -162,10 +185,18 @@ def _stdin() -> str:
     data = sys.stdin.buffer.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise _refusal("stdin", f"it is over the limit of {MAX_BYTES // 1_000_000} MB", "split it")
+    _refuse_binary_plan("stdin", data)
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise _refusal("stdin", f"it is not UTF-8 text (byte {error.start})", "convert it to UTF-8") from None
+
+
+def _refuse_binary_plan(name: str, start: bytes) -> None:
+    if start.startswith(_ZIP):
+        raise _refusal(
+            name, "this is a zip file, as a saved plan is", "give the output of `terraform show -json` for it"
+        )
 
 
 def _refusal(name: str, message: str, remedy: str) -> SpecError:

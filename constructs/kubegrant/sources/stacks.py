@@ -2,18 +2,19 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
 from kubegrant.problems import Place, Problem, SpecError
-from kubegrant.sources.reading import MAX_BYTES
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
 from kubegrant.spec.files import read_text
 
 LISTING = "manifest.json"
+_MAX_BYTES = 500_000_000
 _OURS = ("crds", "access", "operators", "instances", "users")
 
 
@@ -37,13 +38,10 @@ def is_synthesized(folder: Path) -> bool:
 
 def stacks_by_cluster(folder: Path) -> dict[str, list[Stack]]:
     """In the order in which they are deployed. An app's own stacks go by their provider's context."""
-    try:
+    with _as_cdktf_writes_them(folder):
         stacks = _stacks(folder)
         names = _cluster_names(stacks)
         by_context = {stack.context: names[stack.name] for stack in stacks if stack.name in names}
-    except (ValueError, KeyError, TypeError, AttributeError, CycleError, RecursionError):
-        remedy = "synthesize again, without --hcl"
-        raise SpecError([Problem(Place(str(folder)), "these are not stacks as cdktf writes them", remedy)]) from None
     contexts = [*dict.fromkeys(stack.context for stack in stacks if stack.context)]
     if len(contexts) == 1:
         by_context = dict.fromkeys(("", *contexts), next(iter(names.values()), DEFAULT_CLUSTER))
@@ -53,6 +51,35 @@ def stacks_by_cluster(folder: Path) -> dict[str, list[Stack]]:
     return dict(clusters)
 
 
+def stacks_in(folder: Path) -> list[Stack]:
+    """Those that are listed: the folder also keeps stacks that the app no longer has."""
+    with _as_cdktf_writes_them(folder):
+        return _stacks(folder)
+
+
+def of_one_cluster(folder: Path, stacks: Sequence[Stack], cluster: str | None) -> list[Stack]:
+    """Only kubegrant's stacks for other clusters are left out. An app's own may reach any, whatever their context."""
+    names = _cluster_names(stacks)
+    clusters = sorted({*names.values()})
+    if len(clusters) < 2:
+        return [*stacks]
+    if cluster not in clusters:
+        remedy = f"choose one with --cluster: {', '.join(clusters)}"
+        raise SpecError([Problem(Place(str(folder)), "the stacks are for several clusters", remedy)])
+    return [stack for stack in stacks if names.get(stack.name, cluster) == cluster]
+
+
+@contextmanager
+def _as_cdktf_writes_them(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except SpecError:  # it is a ValueError too, and says more
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, CycleError, RecursionError):
+        remedy = "synthesize again, without --hcl"
+        raise SpecError([Problem(Place(str(folder)), "these are not stacks as cdktf writes them", remedy)]) from None
+
+
 def _stacks(folder: Path) -> list[Stack]:
     listed = json.loads(read_text(folder / LISTING))["stacks"]
     earlier = {name: each.get("dependencies", ()) for name, each in listed.items()}
@@ -60,7 +87,7 @@ def _stacks(folder: Path) -> list[Stack]:
     for name in TopologicalSorter(earlier).static_order():
         file = folder / listed[name]["synthesizedStackPath"]
         after = frozenset(each for direct in earlier[name] for each in (direct, *stacks[direct].after))
-        stacks[name] = Stack(name, file, json.loads(read_text(file, max_bytes=MAX_BYTES)), after)
+        stacks[name] = Stack(name, file, json.loads(read_text(file, max_bytes=_MAX_BYTES)), after)
     return [*stacks.values()]
 
 

@@ -1,38 +1,22 @@
 """Synthesized stacks: Terraform configurations in JSON."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from kubegrant.analysis.policy import Gap, Key, Source, key_of
 from kubegrant.problems import Place, Problem, SpecError
 from kubegrant.rbac.objects import Binding, KubeObject, Role
 from kubegrant.sources.adopted import with_plain_accounts
+from kubegrant.sources.objects import gaps_in
 from kubegrant.sources.provider_forms import may_hold_objects, objects_of
 from kubegrant.sources.references import Resolver
-from kubegrant.spec.clusters import DEFAULT_CLUSTER
 
 STACK_FILE = "cdk.tf.json"
 _META_ARGUMENTS = ("//", "count", "for_each", "depends_on", "lifecycle", "provider", "provisioner")
-_STACKS = ("crds", "access", "operators", "instances", "users")
 
 
 def is_configuration(document: Mapping[str, Any]) -> bool:
     return "kind" not in document and bool(document.keys() & {"resource", "terraform", "module", "provider"})
-
-
-def of_one_cluster(name: str, stacks: Mapping[str, Any], cluster: str | None) -> Mapping[str, Any]:
-    """An app of several clusters has kubegrant's five stacks for each. Any other app is taken whole."""
-    files = {Path(file).parent.name: file for file in stacks}
-    prefixes = (each.removesuffix("access") for each in files if each == "access" or each.endswith("-access"))
-    clusters = {p[:-1] or DEFAULT_CLUSTER: p for p in prefixes if all(p + stack in files for stack in _STACKS)}
-    if len(clusters) < 2:
-        return stacks
-    if cluster not in clusters:
-        remedy = f"choose one with --cluster: {', '.join(sorted(clusters))}"
-        raise SpecError([Problem(Place(name), "the stacks are for several clusters", remedy)])
-    others = {files[prefix + stack] for each, prefix in clusters.items() if each != cluster for stack in _STACKS}
-    return {file: config for file, config in stacks.items() if file not in others}
 
 
 def from_configurations(name: str, stacks: Mapping[str, Any]) -> Source:
@@ -74,5 +58,6 @@ def _parts(file: str, config: Mapping[str, Any]) -> Iterator[tuple[KubeObject | 
             for index, scope in resolver.instances(resource):
                 doubt = f"which instances of {address} there are shows only in a plan" if scope is None else ""
                 place = Place(file, path=address + index)
-                for part in objects_of(resource_type, resolver.value(arguments, scope or {}), place):
+                parts = list(objects_of(resource_type, resolver.value(arguments, scope or {}), place))
+                for part in (*parts, *gaps_in(parts)):
                     yield part, doubt

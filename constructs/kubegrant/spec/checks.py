@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from kubegrant.problems import quoted
 from kubegrant.spec.base import Invalid, Model
-from kubegrant.spec.fields import ExactName, Many, Text, check_exact, checked, matching, read_text
+from kubegrant.spec.fields import ExactName, Flag, Many, Text, check_exact, checked, matching, read_text
 
 Expected = Literal["yes", "no", "never"]
 
@@ -56,6 +56,7 @@ class Check(Model):
     ]
     exempt: Many[Exempt] = Field(default=(), alias="except", description="With `never`: those who may.")
     reason: Text = ""
+    as_written: Flag = Field(default=False, description="Its names are right, even if no source has them.")
 
 
 class Table(Model):
