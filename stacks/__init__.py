@@ -14,7 +14,8 @@ def build_app(specs: Sequence[LoadedSpec], outdir: str | None = None) -> App:
     app = App(outdir=outdir)
     for spec in specs:
         earlier = None
-        for name, contents in STACKS.items():
+        # A cluster is taken down in reverse, so that an operator outlives its custom resources.
+        for name, contents in reversed(STACKS.items()) if spec.retired else STACKS.items():
             stack = TerraformStack(app, spec.stack_name(name))
             connect(stack, spec)
             contents(stack, name, spec)

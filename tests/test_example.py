@@ -52,6 +52,7 @@ def test_it_deploys_changes_and_retires(kube_sandbox, kube_deployment, deploy, t
         eventually(lambda: argocd.status(token) == 200, "Argo CD to accept the new token")
 
         deploy(example + "clusters: [{name: default, context: sandbox, retired: true}]\n")
+        assert kube_deployment.stacks.index("instances") < kube_deployment.stacks.index("operators")
         eventually(lambda: argocd.status(token) == 401, "the token to die")
     assert our_bindings(kube_sandbox) == []
     assert says(kube_sandbox, False, "list", "webservices.apps.labhub.io", user=OPERATOR)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import Self
 
 TOKEN_MARKER = re.compile(r"\$\{TfToken\[[^\]]*\]\}")
+_COLLECTION_MARKER = re.compile(r"[#&]\{TfToken\[[^\]]*\]\}")
 
 # Terraform's `$${` does not serve here: cdktf would still see its marker, and `$$${` is read as `$$` and `${`.
 _LIVE = re.compile(r"[$%]+(?=\{)|(?<=TfToken)\[|(?<=\de)\+(?=289)")
@@ -61,6 +62,13 @@ def with_tokens(text: str, describe: Callable[[str], str] = str) -> str:
         return whole
     pieces = re.split(f"({TOKEN_MARKER.pattern})", text)
     return concat(*(Unknown(describe(piece)) if i % 2 else piece for i, piece in enumerate(pieces)))
+
+
+def is_other_token(value: object) -> bool:
+    """Whether a Python caller's value is a cdktf token for something else than a string."""
+    if isinstance(value, list | dict):
+        return len(value) == 1 and all(isinstance(item, str) and _COLLECTION_MARKER.fullmatch(item) for item in value)
+    return value < -1e288 if isinstance(value, int | float) else hasattr(value, "__jsii_ref__")
 
 
 def concat(*parts: str) -> str:

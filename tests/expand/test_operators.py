@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import EXAMPLES, objects, refusal, written
+from tests.support import EXAMPLES, loaded, objects, refusal, written
 
 ALLOWED = "CLUSTER_SCOPED_ARGO_ROLLOUTS_NAMESPACES"
 EVERYTHING = {"api_groups": ["*"], "resources": ["*"], "verbs": ["get"]}
@@ -47,6 +47,7 @@ def test_rules_from_takes_cluster_roles_only_and_names_a_wildcards_line(tmp_path
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
+        ({"name": "admin"}, "Kubernetes' own"),
         ({"replicas": 2}, "leader_election"),
         ({"args": ["--leader-elect=false"]}, "`leader_election` decides"),
         ({"rules": [EVERYTHING]}, "allow_wildcards"),
@@ -106,3 +107,9 @@ def test_what_is_marked_existing_is_not_the_operators_to_make():
     for kind in ("Namespace", "CustomResourceDefinition"):
         assert objects(spec(crds=CRDS), kind)
         assert objects(spec(crds=CRDS) | existing, kind) == []
+
+
+def test_a_rollouts_operator_without_a_guard_rail_is_pointed_out():
+    manages = ["rolloutmanagers.argoproj.io"]
+    assert [each.remedy for each in loaded(spec(manages=manages)).blueprint.notices] == ["add `rollouts`"]
+    assert loaded(spec(manages=manages, rollouts={})).blueprint.notices == ()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import objects, refusal
+from tests.support import loaded, objects, refusal
 
 PODS = {"api_groups": [""], "resources": ["pods"], "verbs": ["get"]}
 URLS = {"nonResourceURLs": ["/metrics"], "verbs": ["get"]}
@@ -42,6 +42,14 @@ def test_blank_resource_names_do_not_mean_every_object(tmp_path):
         ([{"name": "a", "aggregates": [{}]}], "would select everything"),
         ([{"name": "a", "aggregates": [{"matchLabels": {}}]}], "would select everything"),
         ([{"name": "a", "aggregates": [{"matchExpressions": [{"key": "k", "operator": "In"}]}]}], "In needs values"),
+        (
+            [{"name": "a", "aggregates": [{"matchExpressions": [{"key": "k", "operator": "DoesNotExist"}]}]}],
+            "would gather cluster-admin",
+        ),
+        (
+            [{"name": "a", "aggregates": [{"kubernetes.io/bootstrapping": "rbac-defaults"}], "aggregate_to": ["view"]}],
+            "cycle",
+        ),
         ([{"name": "a", "rules": [PODS], "aggregate_to": ["edti"]}], "did you mean 'edit'"),
         ([{"name": "view", "rules": [PODS]}], "Kubernetes' own"),
         ([{"name": "a", "rules": [PODS]}, {"name": "a", "rules": [PODS]}], "also declared at cluster_roles[0]"),
@@ -96,3 +104,20 @@ def test_the_order_of_rules_changes_nothing():
 def test_instances_with_the_same_labels_are_refused():
     instances = [{"name": name, "namespace": name, "cluster_roles": {}} for name in "ab"]
     assert "each other's extensions" in refusal({"argocd": instances})
+
+
+def test_an_extension_can_not_take_a_built_in_name():
+    instance = {"name": "a", "namespace": "a", "cluster_roles": {"extensions": {"admin": [PODS]}}}
+    assert "Kubernetes' own" in refusal({"argocd": [instance]})
+
+
+def test_blank_argocd_roles_are_neither_on_nor_off(tmp_path):
+    assert "'cluster_roles' is blank" in refusal("argocd: [{name: a, namespace: a, cluster_roles: }]", tmp_path)
+
+
+def test_a_near_miss_of_a_declared_role_is_pointed_out():
+    spec = {
+        "roles": [{"name": "logs", "namespace": "b", "rules": [PODS]}],
+        "rbac_roles": {"Role/lgos": [{"user": "c", "namespaces": ["b"]}]},
+    }
+    assert [each.remedy for each in loaded(spec).blueprint.notices] == ["did you mean 'logs'?"]

@@ -86,8 +86,30 @@ clusters:
         ("{name: a, context: x, without: {operator: [op]}}", "did you mean 'operators'"),
         ("{name: a, context: x, rbac_roles: {edit: []}}", "removes nothing; use `without`"),
         ("{name: a, context: x, operators: }", "removes nothing; use `without`"),
+        ("{name: a, context: x, operators: [{name: op, env: {}}]}", "removes nothing; leave the entry out"),
         ("{name: a, context: x, operators: [{name: other}]}", "'image' is missing"),
     ],
 )
 def test_a_faulty_cluster_is_refused(clusters, expected, tmp_path):
     assert expected in refusal(f"{COMMON}clusters: [{clusters}]", tmp_path)
+
+
+@pytest.mark.parametrize(("common", "left_out"), [("edit", "ClusterRole/edit"), ("ClusterRole/edit", "edit")])
+def test_a_role_is_left_out_in_either_spelling(common, left_out, tmp_path):
+    cluster = f"clusters: [{{name: a, context: x, without: {{rbac_roles: [{left_out}]}}}}]"
+    assert grants(load(written(tmp_path, COMMON.replace("edit:", f"{common}:") + cluster))) == [("view", "all")]
+
+
+def test_a_namespace_that_is_left_out_takes_its_access_along(tmp_path):
+    text = """\
+        namespaces: [{name: shop}, {name: lab}]
+        roles: [{name: r, namespace: lab, rules: [{api_groups: [""], resources: [pods], verbs: [get]}]}]
+        adopted: [{name: old, namespace: lab, role: edit, subjects: [{user: ann}]}]
+        rbac_roles: {view: [{group_name: all, namespaces: [shop, lab]}]}
+        clusters:
+          - {name: a, context: a, without: {namespaces: [lab]}}
+          - {name: b, context: b, without: {namespaces: [lab]}, namespaces: [{name: lab, existing: true}]}
+        """
+    without, anew = load_clusters(written(tmp_path, text))
+    assert [each.namespace for each in without.blueprint.objects() if each.namespace] == ["shop"]
+    assert sorted(each.namespace for each in anew.blueprint.objects() if each.namespace) == ["lab"] * 3 + ["shop"]

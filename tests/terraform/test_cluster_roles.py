@@ -3,6 +3,8 @@
 import pytest
 
 from kubegrant import SpecError
+from kubegrant.rbac.markers import BOOTSTRAPPED
+from kubegrant.sandbox.processes import SandboxError
 from tests.support import live, new_stack, says
 
 
@@ -38,6 +40,16 @@ def test_a_role_changes_shape_and_keeps_no_stale_rule(kube_sandbox, kube_deploym
 
     deploy_roles({"rules": [reading("configmaps")]})
     assert ann(True, "configmaps") and ann(False, "pods") and ann(False, "nodes")
+
+    # The provider can't undo this edit. It must fail aloud, and the documented remedy must work.
+    everything = {"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {BOOTSTRAPPED: "rbac-defaults"}}]}}
+    kube_sandbox.cluster.patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/shifter", everything)
+    assert ann(True, "secrets")
+    with pytest.raises(SandboxError, match="at least one clusterRoleSelector required"):
+        deploy_roles({"rules": [reading("configmaps")]})
+    kube_sandbox.kubectl("delete", "clusterrole", "shifter")
+    deploy_roles({"rules": [reading("configmaps")]})
+    assert ann(True, "configmaps") and ann(False, "secrets")
 
 
 def test_a_rule_joins_a_built_in_role_and_leaves_it(kube_sandbox, deploy):
@@ -102,3 +114,13 @@ def test_constructs_refuse_a_cycle_between_them(tmp_path):
     first = AggregatedClusterRole(stack, "a", name="a", aggregates=[{"to": "a"}], labels={"to": "b"})
     with pytest.raises(SpecError, match="cycle"):
         AggregatedClusterRole(stack, "b", name="b", aggregates=[{"to": "b"}], aggregate_to=[first])
+
+
+@pytest.mark.slow
+def test_constructs_refuse_instances_that_would_share_extensions(tmp_path):
+    from kubegrant import ArgoCdClusterRoles
+
+    _, stack = new_stack(tmp_path)
+    ArgoCdClusterRoles(stack, "a", name="a", namespace="a")
+    with pytest.raises(SpecError, match="each other's extensions"):
+        ArgoCdClusterRoles(stack, "b", name="b", namespace="b")

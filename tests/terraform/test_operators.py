@@ -255,3 +255,30 @@ def test_rollout_managers_are_refused_at_synth(tmp_path):
     RolloutManager(stack, "first", name="a", namespace="openshift-gitops")
     with pytest.raises(SpecError, match="at most one"):
         RolloutManager(stack, "second", name="b", namespace="openshift-gitops")
+
+
+def test_a_token_may_be_a_wildcard_only_if_wildcards_are_allowed(kube_deployment, tmp_path):
+    from cdktf import TerraformLocal
+
+    from kubegrant import Operator
+
+    def changes(resource, **options):
+        app, stack = new_stack(tmp_path)
+        rules = [{"api_groups": [""], "resources": [TerraformLocal(stack, "r", resource).as_string], "verbs": ["get"]}]
+        Operator(stack, "op", name="op", namespace="default", image="op:1", rules=rules, wait=False, **options)
+        kube_deployment.load(app)
+        return kube_deployment.changes()
+
+    assert changes("pods") == changes("*", allow_wildcards=True) != {}
+    with pytest.raises(SandboxError, match="resolves to a wildcard"):
+        changes("*")
+
+
+@pytest.mark.slow
+def test_an_earlier_namespace_without_pod_security_is_pointed_out(tmp_path, capsys):
+    from kubegrant import Operator, RoleBindings
+
+    _, stack = new_stack(tmp_path)
+    teams = RoleBindings(stack, "teams", rbac_roles={}, namespaces=[{"name": "shared"}])
+    Operator(stack, "op", name="op", namespace="shared", image="op:1", depends_on=teams)
+    assert "Pod Security is not enforced" in capsys.readouterr().err

@@ -2,6 +2,7 @@
 
 import pytest
 
+from kubegrant import SpecError
 from kubegrant.sandbox.processes import SandboxError
 from tests.support import EXAMPLES, make_namespaces, new_stack, our_bindings, says
 
@@ -173,6 +174,48 @@ def test_real_tokens_resolve_beside_literal_text(kube_sandbox, kube_deployment, 
     assert not kube_sandbox.can("list", "pods", groups=["system:authenticated"], namespace="kube-public")
     kube_deployment.deploy(new_stack(tmp_path)[0])
     assert our_bindings(kube_sandbox) == []
+
+
+@pytest.mark.parametrize(("key", "broad"), [("group_id", "system:authenticated"), ("user", "system:anonymous")])
+def test_no_token_of_a_packed_binding_may_be_broad(key, broad, kube_deployment, tmp_path):
+    from cdktf import TerraformLocal
+
+    from kubegrant import RoleBindings
+
+    app, stack = new_stack(tmp_path)
+    tokens = [TerraformLocal(stack, id, name).as_string for id, name in (("a", "ann"), ("b", broad), ("c", "cy"))]
+    grants = [{key: token, "namespaces": ["default"]} for token in tokens]
+    RoleBindings(stack, "teams", rbac_roles={"view": grants}, layout="packed")
+    with pytest.raises(SandboxError, match="A token resolves to system:masters"):
+        kube_deployment.deploy(app)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("key", "form"),
+    [("namespaces", "list_value"), ("cluster_wide", "boolean_value"), ("user", "value"), ("user", "number_value")],
+)
+def test_a_token_that_is_no_text_is_refused_by_name(key, form, tmp_path):
+    from cdktf import TerraformVariable
+
+    from kubegrant import RoleBindings
+
+    _, stack = new_stack(tmp_path)
+    grant = {"user": "ann", "namespaces": ["default"], key: getattr(TerraformVariable(stack, "v"), form)}
+    with pytest.raises(SpecError, match=f"{key}: a Terraform token can stand only for text"):
+        RoleBindings(stack, "teams", rbac_roles={"view": [grant]})
+
+
+def test_lost_state_is_recovered_as_documented(kube_sandbox, kube_deployment, deploy):
+    deploy({"rbac_roles": {"view": [group("kept", "default"), group("revoked", "default")]}})
+    (kube_deployment.folder / "access/terraform.tfstate").unlink()
+    spec = {"rbac_roles": {"view": [group("kept", "default")]}}
+    with pytest.raises(SandboxError, match="already exists"):
+        deploy(spec)
+    kube_sandbox.kubectl("delete", "rolebindings", "-A", "--selector=app.kubernetes.io/managed-by=kubegrant")
+    deploy(spec)
+    assert [each["subjects"][0]["name"] for each in our_bindings(kube_sandbox)] == ["kept"]
+    kube_deployment.destroy()
 
 
 def test_a_token_from_another_stack_resolves(kube_sandbox, kube_deployment, tmp_path):

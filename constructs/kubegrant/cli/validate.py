@@ -34,7 +34,8 @@ def run(arguments: Namespace) -> int:
     for notice in notices:
         print(f"warning: {notice}", file=sys.stderr)
     for spec in specs:
-        summary = ", ".join(f"{count} {kind}" for kind, count in sorted(counts[spec.cluster].items()))
+        users = Counter("Argo CD user" for instance in spec.blueprint.users for _ in instance.accounts)
+        summary = ", ".join(f"{count} {kind}" for kind, count in sorted((counts[spec.cluster] + users).items()))
         where = f" for {spec.cluster}" if spec.context else ""
         print(f"{spec_path(arguments.file)} is valid{where}: {summary or 'it grants nothing'}")
     return 0

@@ -1,19 +1,17 @@
 """Namespaces, roles and bindings: all that the `access` stack holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 
 from kubegrant.expand.adopted import expand_adopted
-from kubegrant.expand.argocd_roles import expand_argocd_roles
+from kubegrant.expand.argocd_roles import expand_argocd_roles, shared_label_problems
 from kubegrant.expand.bindings import expand_bindings
 from kubegrant.expand.grants import expand_grants
 from kubegrant.expand.namespaces import expand_namespaces
 from kubegrant.expand.operators import with_operator_namespaces
 from kubegrant.expand.outputs import Output, Remarks
 from kubegrant.expand.roles import expand_cluster_roles, expand_roles
-from kubegrant.problems import Problem, quoted
 from kubegrant.rbac.objects import Role
-from kubegrant.spec.argocd import ArgoCd
 from kubegrant.spec.document import Spec
 
 
@@ -21,7 +19,7 @@ def expand_access(spec: Spec, now: datetime, owner: str = "") -> Iterator[Output
     remarks = Remarks()
     yield from with_operator_namespaces(remarks.sift(expand_namespaces(spec.namespaces)), spec.operators)
 
-    yield from _shared_labels(spec.argocd)
+    yield from shared_label_problems(spec.argocd)
     argocd = remarks.sift(
         each
         for instance in spec.argocd
@@ -40,14 +38,3 @@ def expand_access(spec: Spec, now: datetime, owner: str = "") -> Iterator[Output
     yield from expand_adopted(spec.adopted)
     yield from remarks.problems
     yield from remarks.notices
-
-
-def _shared_labels(instances: Sequence[ArgoCd]) -> Iterator[Problem]:
-    """Instances that select the same labels get each other's extensions."""
-    first: dict[str, ArgoCd] = {}
-    for instance in instances:
-        if instance.cluster_roles:
-            label = instance.name if instance.label_style == "argocd" else ""
-            if (other := first.setdefault(label, instance)) is not instance:
-                message = f"this instance and {quoted(other.name)} would get each other's extensions"
-                yield Problem(instance.at("cluster_roles"), message, "give each its own name and `label_style: argocd`")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from kubegrant.expand.argocd_accounts import Account
+from kubegrant.expand.argocd_accounts import OPERATOR_API, Account
 from kubegrant.expand.local_users import expand_accounts
 from kubegrant.expand.outputs import Remark, Remarks
 from kubegrant.problems import Notice, Problem
@@ -36,7 +36,7 @@ def expand_argocd_resource(instance: ArgoCd) -> Iterator[Resource | Remark]:
     if instance.cluster_roles:
         spec["aggregatedClusterRoles"] = True
     yield Resource(
-        api_version="argoproj.io/v1beta1",
+        api_version=OPERATOR_API,
         type="ArgoCD",
         name=instance.name,
         namespace=instance.namespace,

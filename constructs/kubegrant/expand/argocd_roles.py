@@ -1,10 +1,11 @@
 """The ClusterRoles of an Argo CD instance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kubegrant.expand.outputs import Output, Remarks
-from kubegrant.expand.roles import checked_rules
+from kubegrant.expand.roles import checked_rules, taken_name_problems
 from kubegrant.expand.rules import in_order
+from kubegrant.problems import Problem, quoted
 from kubegrant.rbac.markers import MANAGED_BY, OURS
 from kubegrant.rbac.objects import Binding, Role, RoleRef, Subject
 from kubegrant.rbac.rules import Rule
@@ -78,9 +79,21 @@ def expand_extensions(instance: ArgoCd, roles: ArgoCdRoles, style: LabelStyle) -
     remarks = Remarks()
     for name, rules in roles.extensions.items():
         at = roles.at("extensions", name)
+        yield from taken_name_problems(name, at, "rename the extension")
         labels = OURS | _labels(instance, style, "admin")
         yield Role(name=name, labels=labels, rules=checked_rules(rules, at, remarks, namespaced=False), place=at)
     yield from remarks.problems
+
+
+def shared_label_problems(instances: Sequence[ArgoCd]) -> Iterator[Problem]:
+    """Instances that select the same labels get each other's extensions."""
+    first: dict[str, ArgoCd] = {}
+    for instance in instances:
+        if instance.cluster_roles:
+            label = instance.name if instance.label_style == "argocd" else ""
+            if (other := first.setdefault(label, instance)) is not instance:
+                message = f"this instance and {quoted(other.name)} would get each other's extensions"
+                yield Problem(instance.at("cluster_roles"), message, "give each its own name and `label_style: argocd`")
 
 
 def _role_name(instance: ArgoCd, component: str) -> str:

@@ -82,6 +82,8 @@ def _role_problems(role: RoleRef, grant: Grant, roles: Collection[Role]) -> Iter
     if role.kind == "Role":
         if role.name in USER_FACING_ROLES:
             yield Problem(at, f"{role.name} is a ClusterRole, not a Role", f"write {role.name!r}", relies_on="roles")
+        else:
+            yield from _near_role_notices(role, at, roles)
     elif any(made.name == role.name for made in roles):
         yield Problem(at, f"{quoted(role.name)} is a Role", f"write 'Role/{role.name}'", relies_on="cluster_roles")
     elif role.name not in USER_FACING_ROLES:
@@ -89,13 +91,18 @@ def _role_problems(role: RoleRef, grant: Grant, roles: Collection[Role]) -> Iter
             message = f"there is no built-in role {quoted(role.name)}"
             remedy = f"did you mean {hint!r}? If it does exist, write 'ClusterRole/{role.name}'"
             yield Problem(at, message, remedy, relies_on="cluster_roles")
-        elif hint := nearest(role.name, [made.name for made in roles if not made.namespace], cutoff=0.9):
-            yield Notice(at, f"the ClusterRole {quoted(role.name)} is not declared here", f"did you mean {hint!r}?")
+        else:
+            yield from _near_role_notices(role, at, roles)
+
+
+def _near_role_notices(role: RoleRef, at: Place, roles: Collection[Role]) -> Iterator[Notice]:
+    names = [made.name for made in roles if made.kind == role.kind]
+    if hint := next((name for name in names if _is_slip(role.name, name)), nearest(role.name, names, cutoff=0.9)):
+        yield Notice(at, f"the {role.kind} {quoted(role.name)} is not declared here", f"did you mean {hint!r}?")
 
 
 def _is_slip(typed: str, meant: str) -> bool:
     """Whether one letter is wrong, added or missing, or two are swapped."""
-
     if len(typed) == len(meant):
         wrong = sum(a != b for a, b in zip(typed, meant, strict=True))
         return wrong <= 1 or (wrong == 2 and sorted(typed) == sorted(meant))

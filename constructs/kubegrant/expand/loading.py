@@ -23,12 +23,16 @@ Source = str | os.PathLike[str] | Mapping[str, Any] | None
 
 @dataclass(frozen=True)
 class LoadedSpec:
-    """One cluster's spec, for `connect` and the stacks' constructs. Only `cluster` and `stack_name` are public."""
+    """One cluster's spec, for `connect` and the stacks' constructs.
+
+    Only `cluster`, `retired` and `stack_name` are public.
+    """
 
     spec: Spec
     blueprint: Blueprint
     cluster: str = DEFAULT_CLUSTER
     context: str | None = None  # None only in a file without `clusters`: the current context
+    retired: bool = False
 
     def stack_name(self, name: str) -> str:
         return name if self.cluster == DEFAULT_CLUSTER else f"{self.cluster}-{name}"
@@ -99,7 +103,11 @@ def _checked(source: Entries, cluster: ClusterSpec | None, problems: list[Proble
     if cluster and cluster.retired:
         spec = retired(spec, blueprint)
         blueprint = expand(spec, now)
-    yield LoadedSpec(spec, blueprint, cluster.name, cluster.context) if cluster else LoadedSpec(spec, blueprint)
+    yield (
+        LoadedSpec(spec, blueprint, cluster.name, cluster.context, cluster.retired)
+        if cluster
+        else LoadedSpec(spec, blueprint)
+    )
 
 
 def _cluster_problems(clusters: Sequence[ClusterSpec]) -> Iterator[Problem]:

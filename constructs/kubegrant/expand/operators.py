@@ -10,7 +10,8 @@ from kubegrant.expand.namespaces import BUILT_IN, namespace_object
 from kubegrant.expand.operator_deployment import deployment_of, deployment_problems
 from kubegrant.expand.operator_rights import expand_rights
 from kubegrant.expand.outputs import Release, Remark, Remarks
-from kubegrant.expand.rollouts import admission_policy, guard_rail_problems, guard_variables
+from kubegrant.expand.roles import taken_name_problems
+from kubegrant.expand.rollouts import admission_policy, guard_rail_remarks, guard_variables
 from kubegrant.problems import Problem, quoted
 from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.objects import KubeObject, Resource
@@ -38,7 +39,8 @@ class OperatorInstall:
 
 
 def expand_operator(operator: OperatorSpec) -> Iterator[OperatorInstall | Remark]:
-    remarks = Remarks([*deployment_problems(operator), *guard_rail_problems(operator)])
+    remarks = Remarks(deployment_problems(operator))
+    yield from guard_rail_remarks(operator)
     crds = remarks.sift(
         crd
         for index, file in enumerate(operator.crds)
@@ -55,6 +57,7 @@ def expand_operator(operator: OperatorSpec) -> Iterator[OperatorInstall | Remark
     )
     if operator.name == "default":
         yield Problem(operator.at("name"), "every pod of the namespace would share the account 'default'", "rename it")
+    yield from taken_name_problems(operator.name, operator.at("name"), "rename the operator")
     support: list[KubeObject] = [*remarks.sift(expand_rights(operator, account, crds))]
     if operator.leader_election:
         support += remarks.sift(_lease(operator.leader_election, operator.namespace))
@@ -74,7 +77,7 @@ def with_operator_namespaces(
     for namespace in declared:
         operator = owners.pop(namespace.name, None)
         if operator and isinstance(namespace, KubeObject):
-            labels = {**_namespace_labels(operator), **namespace.labels}
+            labels = {**namespace_labels(operator), **namespace.labels}
             yield namespace_object(namespace.name, labels, namespace.annotations, namespace.place)
             continue
         if operator and isinstance(namespace, Release) and namespace.delete:
@@ -85,10 +88,10 @@ def with_operator_namespaces(
     for name, operator in owners.items():
         # A token comes from whatever makes that namespace.
         if name not in BUILT_IN and not isinstance(name, Unknown):
-            yield namespace_object(name, _namespace_labels(operator), {}, operator.at("namespace"))
+            yield namespace_object(name, namespace_labels(operator), {}, operator.at("namespace"))
 
 
-def _namespace_labels(operator: OperatorSpec) -> dict[str, str]:
+def namespace_labels(operator: OperatorSpec) -> dict[str, str]:
     return {PART_OF: operator.name, ENFORCE: "restricted"}
 
 

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from kubegrant.expand.outputs import Output, Remarks
 from kubegrant.expand.rules import expand_rules, in_order, selector_of, selector_problems
 from kubegrant.problems import Place, Problem, nearest, quoted
-from kubegrant.rbac.markers import OURS
+from kubegrant.rbac.markers import BOOTSTRAPPED, OURS
 from kubegrant.rbac.objects import RBAC_GROUP, Role
 from kubegrant.rbac.rules import Rule
 from kubegrant.rbac.selectors import Selector
@@ -22,7 +22,9 @@ def _aggregate_to(name: str) -> dict[str, str]:
 # As far as aggregation goes: view feeds edit, which feeds admin.
 _BUILT_IN = tuple(
     Role(
-        name=name, labels=_aggregate_to(feeds) if feeds else {}, aggregates=(Selector((*_aggregate_to(name).items(),)),)
+        name=name,
+        labels={BOOTSTRAPPED: "rbac-defaults"} | (_aggregate_to(feeds) if feeds else {}),
+        aggregates=(Selector((*_aggregate_to(name).items(),)),),
     )
     for name, feeds in (("view", "edit"), ("edit", "admin"), ("admin", None))
 )
@@ -77,9 +79,13 @@ def expand_cluster_roles(roles: Sequence[spec.ClusterRoleSpec], others: Sequence
     yield from made
 
 
+def taken_name_problems(name: str, at: Place, remedy: str) -> Iterator[Problem]:
+    if name in USER_FACING_ROLES:
+        yield Problem(at, f"the ClusterRole {quoted(name)} is Kubernetes' own", remedy)
+
+
 def _cluster_role_problems(role: spec.ClusterRoleSpec) -> Iterator[Problem]:
-    if role.name in USER_FACING_ROLES:
-        yield Problem(role.at("name"), f"{quoted(role.name)} is Kubernetes' own", "add to it with `aggregate_to`")
+    yield from taken_name_problems(role.name, role.at("name"), "add to it with `aggregate_to`")
     if role.aggregates is None:
         return
     if role.rules:
@@ -89,6 +95,9 @@ def _cluster_role_problems(role: spec.ClusterRoleSpec) -> Iterator[Problem]:
         yield Problem(role.at("aggregates"), "aggregates is empty", "list a selector, or remove the role to revoke it")
     for selector in role.aggregates:
         yield from selector_problems(selector)
+        if selector.match_expressions and selector_of(selector).matches({}):
+            message = "the selector only rules labels out, so it would gather cluster-admin and every unlabelled role"
+            yield Problem(selector.at(), message, "add a label that the roles must have")
 
 
 def _labels_to_join(selectors: Sequence[Selector], labels: dict[str, str]) -> dict[str, str]:

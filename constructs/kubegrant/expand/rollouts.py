@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from kubegrant.expand.outputs import Remark
-from kubegrant.problems import Problem, quoted
+from kubegrant.problems import Notice, Problem, quoted
 from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.objects import Resource
 from kubegrant.spec.operators import OperatorSpec, RolloutManagerSpec, Rollouts
@@ -27,7 +27,10 @@ def guard_variables(rollouts: Rollouts) -> dict[str, str]:
     }
 
 
-def guard_rail_problems(operator: OperatorSpec) -> Iterator[Problem]:
+def guard_rail_remarks(operator: OperatorSpec) -> Iterator[Remark]:
+    if MANAGER_CRD in operator.manages and operator.rollouts is None:
+        message = "this operator reconciles RolloutManagers, and has no guard rail"
+        yield Notice(operator.at("manages"), message, "add `rollouts`")
     for variable, key in ((ALLOWED_NAMESPACES, "cluster_scoped_namespaces"), (NAMESPACE_SCOPED, "namespace_scoped")):
         if variable in operator.env:
             message = f"{variable} in `env` would bypass the guard rail"

@@ -8,6 +8,7 @@ from kubegrant.text import Unknown
 
 MANAGED_BY = "app.kubernetes.io/managed-by"
 OURS = {MANAGED_BY: "kubegrant"}
+BOOTSTRAPPED = "kubernetes.io/bootstrapping"  # Kubernetes' own label, on what the API server makes at its start
 
 # Notes on the one subject of a flat binding.
 DISPLAY_NAME = "kubegrant/display-name"

@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self, get_origin
+from types import NoneType
+from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ModelWrapValidatorHandler, PrivateAttr, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from kubegrant.problems import Place, Problem, SpecError, nearest, quoted
 from kubegrant.spec.tree import Entries, Items, below, is_null, locate, snake_case
-from kubegrant.text import with_tokens
+from kubegrant.text import is_other_token, with_tokens
 
 _NO_SOURCE = Entries(place=Place())
 
@@ -32,6 +34,10 @@ class _BadKey:
 
     message: str
     remedy: str
+
+
+class _OtherToken:
+    """Takes the place of a token for a list, a map, a number or a flag."""
 
 
 class Model(BaseModel):
@@ -111,11 +117,19 @@ class Model(BaseModel):
                 known[key] = _BadKey(f"unknown key {quoted(key)}", remedy)
             elif written_as.setdefault(name, key) != key:
                 known[key] = _BadKey(f"{quoted(key)} repeats {quoted(written_as[name])}", "keep one")
+            elif value is not None and is_null(value) and _is_switch(keys[name]):
+                known[key] = _BadKey(f"{quoted(key)} is blank", "write {} for its defaults, or remove the key")
             elif value is not None:  # null in JSON, .tfvars and Python means "not given"
                 is_collection = get_origin(keys[name].annotation) in (Sequence, Mapping)
                 if not (is_collection and is_null(value) and not keys[name].is_required()):
                     known[name] = value
         return known
+
+
+def _is_switch(field: FieldInfo) -> bool:
+    """A map that means something just by being there, so that a blank one could be meant either way."""
+    kinds = get_args(field.annotation)
+    return NoneType in kinds and any(isinstance(kind, type) and issubclass(kind, Model) for kind in kinds)
 
 
 def _keys_of(model: type[Model]) -> str:
@@ -137,6 +151,8 @@ def from_python(value: Any, place: Place, read_text: Callable[[str], str] = with
         return value._source if value._source.place.file else from_python(value._source, place, read_text)
     if isinstance(value, str):
         return read_text(value)
+    if read_text is not str and is_other_token(value):
+        return _OtherToken()
     if isinstance(value, Mapping):
         entries = Entries(place=place)
         for key, item in value.items():
@@ -162,6 +178,9 @@ def _explained(detail: ErrorDetails) -> tuple[str, str]:
     value, context = detail["input"], detail.get("ctx", {})
     if isinstance(value, _BadKey):
         return value.message, value.remedy
+    if isinstance(value, _OtherToken):
+        remedy = "pass Python values, whose texts may be tokens such as `string_value`"
+        return "a Terraform token can stand only for text, since all else decides which resources exist", remedy
     if isinstance(cause := context.get("error"), Invalid):
         return cause.message, cause.remedy
     if detail["type"] == "missing":

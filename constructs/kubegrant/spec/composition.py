@@ -36,6 +36,10 @@ def for_cluster(common: Entries, cluster: ClusterSpec, problems: list[Problem]) 
         at = cluster.at("without", section)
         source = _with(source, section, _without(_get(source, section), names, at, problems), at)
     own = with_included(cluster._source, cluster, problems)
+    own_namespaces = _get(own, "namespaces")
+    anew = [_name_of(each, "namespaces") for each in own_namespaces] if isinstance(own_namespaces, Items) else []
+    if gone := [name for name in cluster.without.get("namespaces", ()) if (name,) not in anew]:
+        source = _outside(source, gone)
     for key in own:
         section, base, at = snake_case(key), _get(source, key), own.places[key]
         if section not in CLUSTER_SECTIONS:
@@ -47,7 +51,7 @@ def for_cluster(common: Entries, cluster: ClusterSpec, problems: list[Problem]) 
         elif section in ADDITIVE_SECTIONS:
             merged = _added(base, own[key], problems)
         else:
-            merged = own[key] if section == "backend" else _overlaid(base, own[key])
+            merged = own[key] if section == "backend" else _overlaid(base, own[key], problems)
         source = _with(source, key, merged, at)
     return source
 
@@ -105,13 +109,16 @@ def _added(base: Any, more: Any, problems: list[Problem]) -> Any:
     return base
 
 
-def _overlaid(base: Any, change: Any) -> Any:
+def _overlaid(base: Any, change: Any, problems: list[Problem]) -> Any:
     """Maps are merged key by key. Anything else is replaced."""
     if not (isinstance(base, Entries) and isinstance(change, Entries)):
         return change
+    if base and not change:
+        message = "a cluster's map is laid over the common one key by key, so this removes nothing"
+        problems.append(Problem(change.place, message, "leave the entry out with `without`, and write it anew"))
     for key, value, at in _triples(change):
         # Not in any spelling: the keys of labels and variables are case-sensitive.
-        base = _entries(base.place, [*_triples(base), (key, _overlaid(base.get(key), value), at)])
+        base = _entries(base.place, [*_triples(base), (key, _overlaid(base.get(key), value, problems), at)])
     return base
 
 
@@ -133,7 +140,7 @@ def _changed_by_name(base: Any, changes: Any, section: str, problems: list[Probl
     for change in changes:
         if (name := _name_of(change, section)) and name in names:
             index = names.index(name)
-            merged[index], names[index] = _overlaid(merged[index], change), None
+            merged[index], names[index] = _overlaid(merged[index], change, problems), None
         else:
             new.append(change)
     return _items(base.place, [*merged, *new])
@@ -142,8 +149,8 @@ def _changed_by_name(base: Any, changes: Any, section: str, problems: list[Probl
 def _without(base: Any, names: Sequence[str], at: Place, problems: list[Problem]) -> Any:
     kept: Any
     if isinstance(base, Entries):
-        present = list(base)
-        kept = _entries(base.place, (triple for triple in _triples(base) if triple[0] not in names))
+        names, present = [*map(_plain_role, names)], [*map(_plain_role, base)]
+        kept = _entries(base.place, (triple for triple in _triples(base) if _plain_role(triple[0]) not in names))
     elif isinstance(base, Items):
         present = [str(entry.get("name", "")) if isinstance(entry, Entries) else "" for entry in base]
         kept = _items(base.place, (entry for entry, name in zip(base, present, strict=True) if name not in names))
@@ -156,6 +163,33 @@ def _without(base: Any, names: Sequence[str], at: Place, problems: list[Problem]
                 Problem(at, f"the common spec has no {quoted(name)} here", f"did you mean {hint!r}?" if hint else "")
             )
     return kept
+
+
+def _plain_role(key: str) -> str:
+    return key.removeprefix("ClusterRole/")
+
+
+def _outside(source: Entries, namespaces: Sequence[str]) -> Entries:
+    """Without what is granted or made in these. A namespace that is merely undeclared would be taken to exist."""
+
+    def narrowed(grant: Any) -> Any:
+        if isinstance(grant, Entries) and isinstance(names := grant.get("namespaces"), Items):
+            return _with(
+                grant, "namespaces", _items(names.place, (n for n in names if n not in namespaces)), names.place
+            )
+        return grant
+
+    for section in ("roles", "adopted"):
+        if isinstance(entries := _get(source, section), Items):
+            kept = (each for each in entries if not (isinstance(each, Entries) and each.get("namespace") in namespaces))
+            source = _with(source, section, _items(entries.place, kept), entries.place)
+    if isinstance(roles := _get(source, "rbac_roles"), Entries):
+        changed = (
+            (role, _items(grants.place, map(narrowed, grants)) if isinstance(grants, Items) else grants, at)
+            for role, grants, at in _triples(roles)
+        )
+        source = _with(source, "rbac_roles", _entries(roles.place, changed), roles.place)
+    return source
 
 
 def _hopeful_blanks(base: Any, own: Any, at: Place) -> Iterator[Problem]:

@@ -61,7 +61,7 @@ class KubeConstruct(Construct):
         self._alias = provider.alias if provider else None
         self._depends_on: list[ITerraformDependable] = [
             each
-            for given in depends_on or ()
+            for given in (depends_on if isinstance(depends_on, Iterable) else filter(None, [depends_on]))
             for each in (given.resources if isinstance(given, KubeConstruct) else [given])
         ]
         self._made = _MADE.setdefault(self._stack, {}).setdefault(self._alias, {})

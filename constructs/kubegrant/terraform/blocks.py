@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from cdktf import TerraformElement, TerraformResource
 from constructs import Construct
+
+# An override replaces the one before it, so each must repeat the earlier preconditions.
+_PRECONDITIONS: WeakKeyDictionary[TerraformResource, list[dict[str, str]]] = WeakKeyDictionary()
 
 
 class Fragment(TerraformElement):
@@ -33,4 +37,6 @@ def reference(resource: TerraformResource) -> str:
 
 def add_precondition(resource: TerraformResource, condition: str, message: str) -> None:
     """`condition` is an expression, and `message` a template."""
-    resource.add_override("lifecycle.precondition", [{"condition": f"${{{condition}}}", "error_message": message}])
+    preconditions = _PRECONDITIONS.setdefault(resource, [])
+    preconditions.append({"condition": f"${{{condition}}}", "error_message": message})
+    resource.add_override("lifecycle.precondition", preconditions)

@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from cdktf import ITerraformDependable, TerraformProvider, TerraformResource
 from constructs import Construct
 
-from kubegrant.expand.argocd_roles import expand_argocd_roles
+from kubegrant.expand.argocd_roles import expand_argocd_roles, shared_label_problems
 from kubegrant.expand.roles import expand_cluster_roles
 from kubegrant.spec.argocd import ArgoCd, LabelStyle
 from kubegrant.spec.roles import ClusterRoleSpec, Rule, Selector
 from kubegrant.terraform.base import KubeConstruct
 
 Rules = Sequence[Rule | Mapping[str, Any]]
+
+# The Argo CD instances so far of each stack, by provider alias.
+_INSTANCES: WeakKeyDictionary[Construct, dict[str | None, list[ArgoCd]]] = WeakKeyDictionary()
 
 
 class _OneClusterRole(KubeConstruct):
@@ -91,4 +95,7 @@ class ArgoCdClusterRoles(KubeConstruct):
         roles = {"extensions": extensions, "label_style": label_style, "service_accounts": service_accounts}
         instance = self._read(ArgoCd, name=name, namespace=namespace, cluster_roles=roles)
         assert instance.cluster_roles
+        earlier = _INSTANCES.setdefault(self._stack, {}).setdefault(self._alias, [])
+        self._accept(shared_label_problems([*earlier, instance]))
         self._add_all(self._accept(expand_argocd_roles(instance, instance.cluster_roles)))
+        earlier.append(instance)

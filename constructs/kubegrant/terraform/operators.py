@@ -1,7 +1,7 @@
 """The constructs for operators and RolloutManagers."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -9,13 +9,22 @@ from cdktf import ITerraformDependable, TerraformLocal, TerraformProvider, Terra
 from constructs import Construct
 
 from kubegrant.expand.crds import CRD_KIND
-from kubegrant.expand.operators import OperatorInstall, expand_operator, with_operator_namespaces
+from kubegrant.expand.operators import (
+    ENFORCE,
+    OperatorInstall,
+    expand_operator,
+    namespace_labels,
+    with_operator_namespaces,
+)
 from kubegrant.expand.outputs import Release
 from kubegrant.expand.rollouts import MANAGER_CRD, expand_manager
+from kubegrant.problems import Notice
+from kubegrant.rbac.objects import KubeObject, Role
 from kubegrant.spec.operators import OperatorSpec, RolloutManagerSpec, Rollouts
-from kubegrant.terraform.base import KubeConstruct
+from kubegrant.terraform.base import KubeConstruct, announce
 from kubegrant.terraform.blocks import reference, terraform_data
 from kubegrant.terraform.connection import provider_settings
+from kubegrant.terraform.safeguards import refuse_wildcard_tokens
 from kubegrant.text import template
 
 # The managers so far of each operator, or of each stack that has none.
@@ -25,6 +34,9 @@ _MANAGERS: WeakKeyDictionary[Construct, list[RolloutManagerSpec]] = WeakKeyDicti
 class OperatorInstaller(KubeConstruct):
     def _install(self, install: OperatorInstall, after: Sequence[TerraformResource] = ()) -> TerraformResource:
         parts = [self._add(item, after) for item in (install.account, *install.support)]
+        for item, resource in zip(install.support, parts[1:], strict=True):
+            if isinstance(item, Role) and not install.spec.allow_wildcards:
+                refuse_wildcard_tokens(item, resource)
         deployment = self._add(install.deployment, [*after, *parts])
         if install.spec.wait:
             self._await_rollout(deployment, install.spec.wait_seconds)
@@ -77,11 +89,20 @@ class Operator(OperatorInstaller):
             made.item for key, made in self._made.items() if key[0] == CRD_KIND and isinstance(made.item, Release)
         ]
         crds = [self._add(crd) for crd in install.crds if not any(crd.name == each.name for each in released)]
-        if ("Namespace", "", self._spec.namespace) not in self._made:
+        if earlier := self._made.get(("Namespace", "", self._spec.namespace)):
+            announce(_unrestricted(earlier.item, self._spec))
+        else:
             declared = [] if create_namespace else [Release("Namespace", self._spec.namespace, delete=False)]
             self._add_all(self._accept(with_operator_namespaces(declared, [self._spec])), crds)
         self.deployment = self._install(install, crds)
         [self.service_account] = self._resources_of([install.account.identity])
+
+
+def _unrestricted(namespace: KubeObject | Release, operator: OperatorSpec) -> Iterator[Notice]:
+    """An earlier construct's namespace can no longer be labelled from here."""
+    if isinstance(namespace, KubeObject) and ENFORCE not in namespace.labels:
+        message = f"the namespace was made at {namespace.place}, where Pod Security is not enforced"
+        yield Notice(operator.at("namespace"), message, f"give it the labels {namespace_labels(operator)} there")
 
 
 class RolloutManager(KubeConstruct):

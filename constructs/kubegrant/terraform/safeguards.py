@@ -8,8 +8,8 @@ from cdktf_cdktf_provider_kubernetes.manifest import ManifestWait, ManifestWaitC
 from constructs import Construct
 
 from kubegrant.expand.crds import CRD_API, CRD_KIND
-from kubegrant.expand.subjects import BROAD_GROUPS, MASTERS
-from kubegrant.rbac.objects import Binding, KubeObject, Resource, Role
+from kubegrant.expand.subjects import ANONYMOUS, BROAD_GROUPS, MASTERS
+from kubegrant.rbac.objects import Binding, KubeObject, Resource, Role, Subject
 from kubegrant.terraform.blocks import add_precondition, reference, terraform_data
 from kubegrant.text import Unknown, expression, template
 
@@ -46,18 +46,36 @@ def safeguard(
         resource.add_override("lifecycle.ignore_changes", ["manifest"])
 
 
+def refuse_wildcard_tokens(role: Role, resource: TerraformResource) -> None:
+    """A literal wildcard is judged at synth. A token can be judged only here."""
+    words = (
+        word
+        for rule in role.rules
+        for word in (*rule.api_groups, *rule.resources, *rule.non_resource_urls, *rule.verbs)
+    )
+    if conditions := [f'!strcontains({expression(word)}, "*")' for word in words if isinstance(word, Unknown)]:
+        message = "A token in a rule resolves to a wildcard. If you mean it, give the operator allow_wildcards."
+        add_precondition(resource, " && ".join(conditions), message)
+
+
 def _refuse_broad_tokens(binding: Binding, resource: TerraformResource) -> None:
-    """A literal group is judged at synth. A token can be judged only here."""
-    for subject in binding.subjects:
-        if subject.kind == "Group" and isinstance(subject.name, Unknown):
-            group = expression(subject.name)
-            refused = ", ".join(map(expression, (MASTERS, *BROAD_GROUPS)))
-            add_precondition(
-                resource,
-                f'!contains([{refused}], {group}) && !startswith({group}, "system:serviceaccounts:")',
-                "A token resolves to system:masters, system:authenticated or their kin. "
-                "To grant a broad group, name it literally, with allow_broad_subject.",
-            )
+    if conditions := [
+        _is_narrow(each) for each in binding.subjects if isinstance(each.name, Unknown) and not each.namespace
+    ]:
+        add_precondition(
+            resource,
+            f"alltrue([{', '.join(conditions)}])",
+            "A token resolves to system:masters, system:authenticated or their kin. "
+            "To grant a broad subject, name it literally, with allow_broad_subject.",
+        )
+
+
+def _is_narrow(subject: Subject) -> str:
+    name = expression(subject.name)
+    if subject.kind == "User":
+        return f"{name} != {expression(ANONYMOUS.name)}"
+    refused = ", ".join(map(expression, (MASTERS, *BROAD_GROUPS)))
+    return f'!contains([{refused}], {name}) && !startswith({name}, "system:serviceaccounts:")'
 
 
 def _keep_stored_versions(
