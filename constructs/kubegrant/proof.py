@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -172,7 +173,7 @@ def _source(given: _Given, default_namespace: str | None) -> Source:
     if isinstance(given, LoadedSpec):
         return from_spec(given)
     if isinstance(given, Mapping):
-        return from_data(dict(given), "the given data", default_namespace=default_namespace)
+        return from_data(deepcopy(dict(given)), "the given data", default_namespace=default_namespace)
     if not isinstance(given, str | os.PathLike):
         if not hasattr(given, "synth"):
             remedy = "give each path, dict, loaded spec or App as an argument of its own"

@@ -32,7 +32,8 @@ def propose(policy: Policy) -> Proposal:
     grants = {"namespaces": namespaces, "rbac_roles": dict(sorted(conversion.rbac_roles.items()))}
     sections: Data = {name: section for name, section in grants.items() if section}
     sections["adopted"] = [each for each in results if not isinstance(each, Skipped)]
-    gaps = (Skipped(str(gap.place), gap.reason) for gap in policy.gaps)
+    unread = (gap for gap in policy.gaps if not (gap.about and gap.about.kind == "RBACDefinition"))
+    gaps = (Skipped(str(gap.place), gap.reason) for gap in unread)
     skipped = (*(each for each in results if isinstance(each, Skipped)), *conversion.skipped, *gaps)
     return Proposal(sections, skipped, tuple(conversion.notices))
 

@@ -29,8 +29,8 @@ def reference_findings(holdings: Holdings) -> Iterator[Finding]:
     yield from _missing_accounts(holdings)
     yield from _void_rules(holdings)
     for gap in holdings.policy.gaps:
-        risk, about = RISKS["unknown-access"], gap.place.path or gap.place.file or ""
-        message = f"this may grant anything: {gap.reason}"
+        risk, about = RISKS["unknown-access"], gap.subject
+        message = f"{about} may grant anything: {gap.reason}"
         yield Finding(
             rule="unknown-access",
             severity=risk.severity,

@@ -153,7 +153,7 @@ class Catalogue:
         return found[0]
 
     def _guesses(self, plural: str, *, has_crd: bool) -> list[ApiResource]:
-        """A rule may name a resource in the wrong group. Without a CRD, any group with a wildcard may be the real one."""
+        """A rule may name the wrong group. Without a CRD, any group with a wildcard may be the real one."""
         named = [each for each in self._only_in_rules() if each.plural == plural]
         if has_crd or not named:
             return named

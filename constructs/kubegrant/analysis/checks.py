@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from kubegrant.analysis.catalogue import Catalogue
 from kubegrant.analysis.evaluator import Decision, Evaluator
 from kubegrant.analysis.explaining import route
-from kubegrant.analysis.matching import NO, UNKNOWN, YES, Verdict
+from kubegrant.analysis.matching import NO, YES, Verdict
 from kubegrant.analysis.near_misses import near_misses
 from kubegrant.analysis.nevers import anyone
 from kubegrant.analysis.requests import BadQuestion, Identity, Request, asker

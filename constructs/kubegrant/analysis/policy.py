@@ -53,6 +53,12 @@ class Gap:
     place: Place
     reason: str
     is_applied: bool = False  # if so, a complete source shows what came of it
+    about: KubeObject | None = None  # the object that may grant it, if that was read
+
+    @property
+    def subject(self) -> str:
+        """What a reader would call it. It stays the same when a file is renamed or reordered."""
+        return str(self.about or self.place.path or self.place.file or "")
 
 
 @dataclass(frozen=True, slots=True)

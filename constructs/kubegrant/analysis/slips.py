@@ -191,9 +191,8 @@ class _Names:
     @cached_property
     def _by_alias(self) -> dict[str, list[Name]]:
         by_alias = defaultdict(list)
-        for alias, name in sorted(
-            {*self._shown, *((each, name) for name in self._subjects for each in _aliases(name))}
-        ):
+        derived = {(alias, subject) for subject in self._subjects for alias in _aliases(subject)}
+        for alias, name in sorted(self._shown | derived):
             by_alias[alias].append(name)
         return by_alias
 
@@ -211,7 +210,7 @@ class _Names:
 
 
 class _Spellings:
-    """Finds the words that are a keystroke away, without a search: two such words are alike once a letter is dropped."""
+    """Finds the words a keystroke away without a search: two such words are alike once a letter is dropped."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self.words = frozenset(word for word in words if word and not isinstance(word, Unknown))

@@ -32,7 +32,8 @@ def user_behind(attributes: Attributes) -> Name | None:
     metadata, data = _metadata(attributes), attributes.get("data")
     if manager := _MANAGER.fullmatch(str(attributes.get("field_manager"))):
         keys = Keys(manager[1])
-        is_plain = not isinstance(data, dict) or data.keys() <= {*keys.in_config, keys.tokens, keys.policy}
+        written = {*keys.in_config, keys.tokens, keys.password_time, keys.policy}
+        is_plain = not isinstance(data, dict) or data.keys() <= written
         return (metadata.get("namespace", ""), keys.name) if is_plain else None
     secret = _SECRET.fullmatch(str(metadata.get("name")))
     is_ours = isinstance(labels := metadata.get("labels"), dict) and OWNER_LABEL in labels

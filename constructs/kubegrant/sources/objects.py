@@ -1,5 +1,6 @@
 """From a Kubernetes manifest to the object that it stands for."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
@@ -45,14 +46,16 @@ def metadata_of(manifest: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def gaps_in(parts: Iterable[KubeObject | Gap]) -> Iterator[Gap]:
-    """OpenShift turns these into roles and bindings, by rules of its own."""
+    """OpenShift and rbac-manager turn these into roles and bindings, by rules of their own."""
     for each in (part for part in parts if isinstance(part, Resource)):
         group = each.api_version.rpartition("/")[0]
+        is_template = group in ("template.openshift.io", "") and each.kind in ("Template", "TemplateInstance")
         if group == "authorization.openshift.io" and each.kind in _RBAC_KEYS:
-            yield Gap(each.place, f"{each} is in {group}, which is not read; write it in {RBAC_GROUP}/v1")
-        elif group in ("template.openshift.io", "") and each.kind in ("Template", "TemplateInstance"):
-            if _may_hold_rbac(each.body):
-                yield Gap(each.place, f"{each} may create roles or bindings; give the output of `oc process`")
+            yield Gap(each.place, f"{each} is in {group}, which is not read; write it in {RBAC_GROUP}/v1", about=each)
+        elif is_template and _may_hold_rbac(each.body):
+            yield Gap(each.place, f"{each} may create roles or bindings; give the output of `oc process`", about=each)
+        elif each.kind == "RBACDefinition":
+            yield Gap(each.place, f"rbac-manager makes bindings of {each}, which only the cluster shows", about=each)
 
 
 def _may_hold_rbac(value: object) -> bool:
@@ -82,7 +85,8 @@ def _object(manifest: Mapping[str, Any], place: Place, default_namespace: str) -
         if kind == "Secret":  # annotations too may hold its data
             head["annotations"] = {key: text for key, text in head["annotations"].items() if key == _ACCOUNT_OF_TOKEN}
         body = {key: plain(manifest[key]) for key in manifest if key not in _HEAD_KEYS}
-        body = {key: value for key, value in body.items() if kind != "Secret" or key == "type"}
+        if kind == "Secret":
+            body = _without_data(body)
         return Resource(api_version=api_version, type=kind, namespace=namespace, body=body, **head)
     _map(manifest, f"a {kind}", _RBAC_KEYS[_choice(kind, "kind", *_RBAC_KEYS)])
     namespace = "" if kind.startswith("Cluster") else namespace or default_namespace
@@ -93,6 +97,12 @@ def _object(manifest: Mapping[str, Any], place: Place, default_namespace: str) -
         return Role(namespace=namespace, rules=rules, aggregates=tuple(map(_selector, selectors)), **head)
     subjects = tuple(_subject(each, namespace) for each in _list(manifest.get("subjects"), "subjects"))
     return Binding(namespace=namespace, role=_role_ref(manifest.get("roleRef"), namespace), subjects=subjects, **head)
+
+
+def _without_data(secret: Mapping[str, Any]) -> dict[str, Any]:
+    """A digest stays, by which a review counts a change of the data."""
+    digest = hashlib.sha256(repr([secret.get("data"), secret.get("stringData")]).encode()).hexdigest()
+    return {key: value for key, value in secret.items() if key == "type"} | {"digest": digest}
 
 
 def _rule(value: object) -> Rule:

@@ -10,9 +10,9 @@ from kubegrant.problems import Place, Problem, SpecError
 from kubegrant.rbac.objects import KubeObject
 from kubegrant.sources import accounts
 from kubegrant.sources.built_in import built_in
-from kubegrant.sources.plans import is_terraform_json
+from kubegrant.sources.plans import from_terraform_json, is_terraform_json
 from kubegrant.sources.redaction import Redactor
-from kubegrant.sources.sides import Sides, redacted_source
+from kubegrant.sources.sides import Sides
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
 
 
@@ -46,7 +46,7 @@ def planned(name: str, plan: dict[str, Any], redactor: Redactor) -> Change:
     if not is_terraform_json(plan) or not plan.keys() & {"planned_values", "resource_changes", "errored"}:
         remedy = "write it with `terraform show -json PLAN`, or compare other sources with --base and --head"
         raise SpecError([Problem(Place(name), "this is not the JSON of a plan", remedy)])
-    source = redacted_source(name, plan, redactor)
+    source = from_terraform_json(name, plan, redactor)
     changes = [each for each in plan.get("resource_changes") or () if each.get("mode") != "data"]
     ours = {each["address"]: each["change"] for each in changes if _is_a_users(each)}
     old = [change["before"] for change in ours.values() if change["before"]]

@@ -17,9 +17,10 @@ from kubegrant.analysis.policy import OtherChange
 from kubegrant.problems import KubegrantError, Place, Problem, SpecError, printable, quoted
 from kubegrant.rbac.objects import Resource
 from kubegrant.sources.pairing import between, merged, planned
-from kubegrant.sources.redaction import Redactor, state_resources
+from kubegrant.sources.redaction import Redactor
 from kubegrant.sources.sides import json_in, side_of_stacks, side_of_state
 from kubegrant.sources.stacks import LISTING, Stack
+from kubegrant.sources.states import state_resources
 from kubegrant.sources.waiting import awaited
 
 PROJECT_FILE = Path("cdktf.json")
@@ -76,7 +77,7 @@ def _from_configuration(stack: Stack, why: str, redactor: Redactor) -> Change:
     state = json.loads(_checked(stack, "show", "-json"))
     before, after = side_of_state(stack.name, state, redactor), side_of_stacks(stack.name, [stack])
     rbac = {each.place.path for source in before.sources for each in source.objects if not isinstance(each, Resource)}
-    held = {each["address"].partition("[")[0] for each in state_resources(state) if each["address"] not in rbac}
+    held = {each.address.partition("[")[0] for each in state_resources(state) if each.address not in rbac}
     declared = {address for _, address in after.configuration.others} if after.configuration else set()
     others = (
         OtherChange(address, address.partition(".")[0], (action(address in held, address in declared),))

@@ -1,6 +1,5 @@
 """The JSON of `terraform show -json`, for a plan or for state, and state files themselves."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,6 +9,8 @@ from kubegrant.problems import Notice, Place, Problem, SpecError
 from kubegrant.rbac.objects import Binding, KubeObject, Role
 from kubegrant.sources.objects import gaps_in
 from kubegrant.sources.provider_forms import may_hold_objects, objects_of
+from kubegrant.sources.redaction import Redactor
+from kubegrant.sources.states import StateResource, state_resources
 from kubegrant.text import Unknown
 
 Part = KubeObject | Gap
@@ -22,14 +23,16 @@ def is_terraform_json(document: Mapping[str, Any]) -> bool:
     return "kind" not in document and ("format_version" in document or "terraform_version" in document)
 
 
-def from_terraform_json(name: str, document: Mapping[str, Any]) -> Source:
+def from_terraform_json(name: str, document: Mapping[str, Any], redactor: Redactor | None = None) -> Source:
+    """Sensitive values are first taken out of `document` itself. Files that are compared share a `redactor`."""
     try:
+        (redactor or Redactor(name)).redact(document)
         if document.keys() & {"planned_values", "resource_changes", "configuration", "errored"}:
             return _plan(name, document)
         if fault := _why_no_state(document):
             raise SpecError([Problem(Place(name), fault, _SHOW)])
-        resources = list(_state_resources(document))
-        state = _state(name, (part for each in resources for part in _parts(name, *each)))
+        resources = list(state_resources(document))
+        state = _state(name, _parts_of_state(name, resources))
     except (KeyError, TypeError, AttributeError):
         raise SpecError([Problem(Place(name), "this is not a whole plan or state", _SHOW)]) from None
     empty = Notice(Place(name), "the state is empty", "check the folder and the workspace that it came from")
@@ -75,8 +78,8 @@ def _plan(name: str, plan: Mapping[str, Any]) -> Source:
             others.append(OtherChange(address, each["type"], actions))
     # A plan with -target has no change for the rest of the state.
     planned = {each["address"] for each in changes}
-    untouched = (each for each in _state_resources(plan.get("prior_state") or {}) if each[0] not in planned)
-    rest = _applied(part for each in untouched for part in _parts(name, *each))
+    untouched = (each for each in state_resources(plan.get("prior_state") or {}) if each.address not in planned)
+    rest = _applied(_parts_of_state(name, untouched))
     deferred = (each["resource_change"] for each in plan.get("deferred_changes") or ())
     after += [Gap(Place(name, path=each["address"]), "its change is deferred") for each in deferred]
     objects, gaps = _sorted_out(_with_clashes([*rest, *after]))
@@ -98,18 +101,8 @@ def _state(name: str, parts: Iterable[Part]) -> Source:
     return Source(name=name, kind="state", objects=objects, gaps=gaps, stored=_keys(objects))
 
 
-def _state_resources(state: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
-    modules = [(state.get("values") or {}).get("root_module") or {}]
-    for module in modules:
-        modules += module.get("child_modules", ())
-        for each in module.get("resources", ()):
-            if each["mode"] == "managed":
-                yield each["address"], each["type"], each.get("values")
-    for each in state.get("resources", ()):  # a state file
-        address = ".".join(filter(None, (each.get("module"), each["type"], each["name"])))
-        for instance in each["instances"] if each["mode"] == "managed" else ():
-            index = f"[{json.dumps(instance['index_key'])}]" if "index_key" in instance else ""
-            yield address + index, each["type"], instance["attributes"]
+def _parts_of_state(name: str, resources: Iterable[StateResource]) -> Iterator[Part]:
+    return (part for each in resources for part in _parts(name, each.address, each.type, each.values))
 
 
 def _parts(name: str, address: str, resource_type: str, values: Any) -> list[Part]:

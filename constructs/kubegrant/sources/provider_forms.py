@@ -12,6 +12,7 @@ from kubegrant.problems import Place
 from kubegrant.rbac.objects import RBAC_GROUP, KubeObject
 from kubegrant.sources.manifests import from_manifests
 from kubegrant.sources.objects import object_of
+from kubegrant.sources.redaction import Sensitive
 from kubegrant.spec.yaml_reader import read_yaml
 from kubegrant.text import Unknown
 
@@ -64,9 +65,9 @@ def objects_of(resource_type: str, attributes: Mapping[str, Any], place: Place) 
             yield object_of(_without_nulls(manifest), place, "default")
         elif manifest:
             yield Gap(place, "its manifest is known only at apply")
-    elif resource_type == "kubectl_manifest" and type(attributes.get("yaml_body")) is str:
+    elif resource_type == "kubectl_manifest" and (text := _kubectl_body(attributes)):
         override = attributes.get("override_namespace")
-        documents, _ = read_yaml(attributes["yaml_body"], str(place))
+        documents, _ = read_yaml(text, str(place))
         for document in documents:
             if override and isinstance(document, dict) and isinstance(document.get("metadata"), dict):
                 document["metadata"]["namespace"] = override
@@ -76,6 +77,14 @@ def objects_of(resource_type: str, attributes: Mapping[str, Any], place: Place) 
             yield Gap(place, "the labels that it adds may have a ClusterRole gathered into another")
     elif may_hold_objects(resource_type):
         yield Gap(place, f"what a {resource_type} creates can't be seen from here")
+
+
+def _kubectl_body(attributes: Mapping[str, Any]) -> str:
+    """`yaml_body` is always sensitive. The provider publishes a copy, in which it blanks `sensitive_fields`."""
+    body = attributes.get("yaml_body")
+    if isinstance(body, Sensitive) and not attributes.get("sensitive_fields"):
+        body = attributes.get("yaml_body_parsed")
+    return body if type(body) is str else ""
 
 
 def _typed(resource_type: str) -> tuple[str, str] | None:

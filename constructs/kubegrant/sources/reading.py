@@ -59,7 +59,7 @@ def read_source(
         return _folder(path, namespace, cluster)
     if path.suffix.lower() == ".tfvars":
         return from_spec(load(path, cluster=cluster))
-    name, text = ("stdin", _stdin()) if name == STDIN else (name, _text(path))
+    name, text = ("stdin", _stdin()) if name == STDIN else (name, source_text(path))
     has_format = path.suffix.lower() in SUFFIXES
     if has_format and _is_plainly_a_spec(text):
         return from_spec(load(path, cluster=cluster))
@@ -108,7 +108,7 @@ def _folder(folder: Path, namespace: str, cluster: str | None) -> Source:
         near = {folder / STACK_FILE, *folder.glob(f"*/{STACK_FILE}"), *folder.glob(f"stacks/*/{STACK_FILE}")}
         if deep := [file for file in files if file not in near]:
             raise _refusal(str(deep[0]), "this stack is deep inside the folder", "give its cdktf.out as the source")
-        stacks = [Stack(file.parent.name, file, _json(_text(file), str(file))) for file in files]
+        stacks = [Stack(file.parent.name, file, _json(source_text(file), str(file))) for file in files]
     if not stacks:
         raise _refusal(str(folder), "the folder holds no stacks and no manifests", "check the path")
     chosen = of_one_cluster(folder, stacks, cluster)
@@ -144,7 +144,7 @@ def _manifests_in(paths: Iterable[Path]) -> Iterator[Located | Remark]:
         elif file.suffix.lower() in _MANIFEST_SUFFIXES:
             if file.stem == "kustomization":
                 yield Problem(Place(str(file)), "this may change the manifests", "give the output of `kustomize build`")
-            for document in _documents(_text(file), str(file)):
+            for document in _documents(source_text(file), str(file)):
                 items = document if isinstance(document, list) else [document]
                 if any(isinstance(each, dict) and "kind" in each for each in items):
                     yield document, Place(str(file))
@@ -174,7 +174,7 @@ def _json(text: str, name: str) -> Any:
         return read_json(text, name)[0][0]  # slower, and says what is wrong
 
 
-def _text(path: Path) -> str:
+def source_text(path: Path) -> str:
     if path.is_file():  # a pipe can be read only once
         with suppress(OSError), path.open("rb") as file:
             _refuse_binary_plan(str(path), file.read(len(_ZIP)))

@@ -1,18 +1,27 @@
 """Takes the values that Terraform calls sensitive out of a plan or state, before anything else reads it."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from typing import Any
 
+from kubegrant.sources.states import state_resources
 from kubegrant.text import Unknown
 
 
+class Sensitive(Unknown):
+    """Stands in for a secret."""
+
+
 class Redactor:
-    """Equal secrets get equal stand-ins, so that one which does not change shows no change."""
+    """Equal secrets get equal stand-ins, so that one which does not change shows no change.
 
-    def __init__(self) -> None:
-        self._stand_ins: dict[str, Unknown] = {}
+    Stand-ins of two redactors must never be equal, so all but one of a run's need a `scope`.
+    """
 
-    def redact(self, document: dict[str, Any]) -> None:
+    def __init__(self, scope: str = "") -> None:
+        self._suffix = f" of {scope}" if scope else ""
+        self._stand_ins: dict[str, Sensitive] = {}
+
+    def redact(self, document: Mapping[str, Any]) -> None:
         """In place, since a plan may be large."""
         for each in document.get("resource_changes") or ():
             change = each["change"]
@@ -21,9 +30,9 @@ class Redactor:
                 for side in ("before", "after") if _marks_any(mask) else ():
                     change[side] = self._masked(change.get(side), mask)
         for state in (document, document.get("prior_state") or {}):
-            for each in state_resources(state):
-                if _marks_any(mask := each.get("sensitive_values")):
-                    each["values"] = self._masked(each.get("values"), mask)
+            for resource in state_resources(state):
+                if resource.values and _marks_any(resource.sensitive):
+                    resource.values.update(self._masked(resource.values, resource.sensitive))
 
     def _masked(self, value: Any, mask: Any) -> Any:
         if isinstance(value, dict) and (mask is True or isinstance(mask, dict)):
@@ -33,17 +42,11 @@ class Redactor:
             return [self._masked(*pair) for pair in zip(value, masks, strict=False)]
         if mask is not True or type(value) is not str or not value:
             return value
-        return self._stand_ins.setdefault(value, Unknown(f"(sensitive value {len(self._stand_ins) + 1})", "${unknown}"))
+        description = f"(sensitive value {len(self._stand_ins) + 1}{self._suffix})"
+        return self._stand_ins.setdefault(value, Sensitive(description, "${unknown}"))
 
 
 def _marks_any(mask: Any) -> bool:
     if isinstance(mask, dict):
         return any(map(_marks_any, mask.values()))
     return any(map(_marks_any, mask)) if isinstance(mask, list) else mask is True
-
-
-def state_resources(state: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    modules = [(state.get("values") or {}).get("root_module") or {}]
-    for module in modules:
-        modules += module.get("child_modules", ())
-        yield from (each for each in module.get("resources", ()) if each["mode"] == "managed")

@@ -8,20 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from kubegrant.analysis.changes import Configuration, Side
-from kubegrant.analysis.policy import Source, key_of
+from kubegrant.analysis.policy import key_of
 from kubegrant.expand.loading import LoadedSpec, load_clusters
 from kubegrant.problems import KubegrantError, Place, Problem, SpecError, quoted
 from kubegrant.rbac.objects import Binding, KubeObject, Role
 from kubegrant.sources import accounts
 from kubegrant.sources.plans import from_terraform_json, is_terraform_json
-from kubegrant.sources.reading import MAX_BYTES, STDIN, from_spec, read_source
-from kubegrant.sources.redaction import Redactor, state_resources
+from kubegrant.sources.reading import STDIN, from_spec, read_source, source_text
+from kubegrant.sources.redaction import Redactor
 from kubegrant.sources.references import Resolver
 from kubegrant.sources.revisions import Revision, from_here, inside, revision_named
 from kubegrant.sources.stacks import Stack, is_synthesized, stacks_by_cluster
+from kubegrant.sources.states import state_resources
 from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
-from kubegrant.spec.files import read_text
 from kubegrant.text import Unknown
 
 Sides = dict[str, Side]  # by cluster
@@ -117,27 +117,18 @@ def side_of_stacks(name: str, stacks: Sequence[Stack]) -> Side:
 
 def side_of_state(name: str, document: dict[str, Any], redactor: Redactor) -> Side:
     """Of a plan, the side after it."""
-    source = redacted_source(name, document, redactor)
+    source = from_terraform_json(name, document, redactor)
     changes = document.get("resource_changes")
     if changes is None:
-        written = [each["values"] for each in state_resources(document) if each["type"] in accounts.TYPES]
+        written = [each.values for each in state_resources(document) if each.type in accounts.TYPES]
     else:
         written = [each["change"]["after"] for each in changes if each["type"] in accounts.TYPES]
     return Side(sources=(source,), users=accounts.users_in(filter(None, written)))
 
 
-def redacted_source(name: str, document: dict[str, Any], redactor: Redactor) -> Source:
-    try:
-        redactor.redact(document)
-    except (KeyError, TypeError, AttributeError):
-        remedy = "write it with `terraform show -json`"
-        raise SpecError([Problem(Place(name), "this is not a whole plan or state", remedy)]) from None
-    return from_terraform_json(name, document)
-
-
 def json_in(path: Path) -> dict[str, Any]:
     """The file's map. A fault is told by its line alone, since the text around it may be a secret."""
-    text = read_text(path, max_bytes=MAX_BYTES)
+    text = source_text(path)
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
