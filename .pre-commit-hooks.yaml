@@ -10,7 +10,7 @@
 - id: kubegrant-verify
   name: kubegrant verify
   description: Runs the spec's checks.
-  entry: kubegrant verify
+  entry: kubegrant verify --allow-empty
   language: python
   files: \.(ya?ml|json|tfvars)$
   pass_filenames: false

@@ -51,8 +51,7 @@ jobs:
           status=0
           clusters=$(python -c 'import kubegrant; print(*(spec.cluster for spec in kubegrant.load_clusters()))')
           for cluster in $clusters; do
-            kubegrant verify --cluster "$cluster" 2> "$RUNNER_TEMP/said" || grep -q 'there are no checks' "$RUNNER_TEMP/said" || status=1
-            cat "$RUNNER_TEMP/said" >&2
+            kubegrant verify --cluster "$cluster" --allow-empty || status=1
           done
           exit "$status"
 

@@ -35,6 +35,10 @@ def apply_acceptances(
     notices = []
     for spec in (loaded.spec for loaded in (*policy.specs, *also)):
         for acceptance in spec.accepted_findings:
+            if len(_displayed_as(acceptance.group, spec)) > 1:
+                message = "several groups have this display name, so it accepts nothing"
+                notices.append(Notice(acceptance.at("group"), message, "give the group's id"))
+                continue
             subjects = set(_subjects(acceptance, spec))
             candidates: Iterable[int] = (
                 (index for subject in subjects for index in by_subject[subject]) if subjects else range(len(findings))
@@ -71,6 +75,10 @@ def _subjects(acceptance: Acceptance, spec: Spec) -> Iterator[Subject]:
         yield Subject("User", user)
         yield Subject("User", with_prefix(spec.bindings.user_prefix, user))
     if group := acceptance.group:
-        grants = (grant for grants in spec.rbac_roles.values() for grant in grants)
-        named = {subject_of(grant, spec.bindings) for grant in grants if grant.group_name == group}
-        yield from named or (Subject("Group", group), Subject("Group", with_prefix(spec.bindings.group_prefix, group)))
+        by_id = Subject("Group", group), Subject("Group", with_prefix(spec.bindings.group_prefix, group))
+        yield from _displayed_as(group, spec) or by_id
+
+
+def _displayed_as(name: str | None, spec: Spec) -> set[Subject]:
+    grants = (grant for grants in spec.rbac_roles.values() for grant in grants)
+    return {subject_of(grant, spec.bindings) for grant in grants if grant.group_name == name} if name else set()

@@ -52,6 +52,7 @@ class Change:
     planned: tuple[OtherChange, ...] | None = None  # what plans change beside roles, bindings and users
     forgotten: tuple[KubeObject, ...] = ()  # what stays in the cluster, but is no longer managed
     unplanned: Mapping[str, str] = field(default_factory=dict)  # stack -> why only its configuration was read
+    code: tuple[str, ...] = ()  # the changed files of the app, which a review of its spec does not run
 
 
 @dataclass(frozen=True, slots=True)

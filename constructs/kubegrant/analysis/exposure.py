@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import yaml
+
 from kubegrant.analysis.aggregation import HeldRule
 from kubegrant.analysis.evaluator import Evidence
 from kubegrant.analysis.findings import Finding, Severity
@@ -119,8 +121,20 @@ def _risks_of(rules: Sequence[HeldRule], holdings: Holdings) -> set[str]:
 
 def _masters(holdings: Holdings) -> Iterator[Finding]:
     """Membership of groups is the authenticator's business. Only EKS keeps it in the cluster."""
-    aws_auth = holdings.inventory.aws_auth
+    if not (aws_auth := holdings.inventory.aws_auth):
+        return
     for key in ("mapRoles", "mapUsers"):
-        if aws_auth and re.search(rf"^[^#\n]*{MASTERS}\b", str(part(aws_auth.body, "data", key)), re.MULTILINE):
-            message = f"{aws_auth} puts an identity into {MASTERS} under {key}, which no binding can revoke"
-            yield finding_on(aws_auth, "masters-member", message, detail=key)
+        for who in _masters_in(str(part(aws_auth.body, "data", key))):
+            message = f"{aws_auth} puts {who} into {MASTERS} under {key}, which no binding can revoke"
+            yield finding_on(aws_auth, "masters-member", message, detail=f"{key} {who}")
+
+
+def _masters_in(mapping: str) -> list[str]:
+    """Each is a finding of its own, so that a review sees one more."""
+    if not re.search(rf"^[^#\n]*{MASTERS}\b", mapping, re.MULTILINE):
+        return []
+    try:
+        entries = [each for each in yaml.safe_load(mapping) if MASTERS in (each.get("groups") or ())]
+    except (yaml.YAMLError, TypeError, AttributeError):  # a template, say
+        return ["an identity"]
+    return [str(each.get("rolearn") or each.get("userarn") or "an identity") for each in entries]

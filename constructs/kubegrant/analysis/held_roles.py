@@ -52,14 +52,12 @@ class HeldRoles:
                 yield from self.held.get((holder, scope), {}).values()
 
     def _add(self, binding: Binding) -> None:
-        may_end = EXPIRES in binding.annotations or SUBJECT_NOTES in binding.annotations
-        permissions, notes = self._granted_by(binding), notes_of(binding) if may_end else {}
+        permissions, ends = self._granted_by(binding), ends_in(binding)
         for written in binding.subjects:
             if written.kind == "ServiceAccount" and not written.namespace:
                 continue
             subject = written if isinstance(written.name, Unknown) else canonical(written)
-            note = notes.get(written, {})
-            end = _end(note[EXPIRES]) if EXPIRES in note else NO_END
+            end = ends.get(written, NO_END)
             held = HeldRole(subject, binding.namespace, binding.role, permissions, end, self._doubt(binding, subject))
             roles = self.held[subject, binding.namespace]
             same = roles.get(binding.role)
@@ -87,6 +85,13 @@ class HeldRoles:
                 origins = unpacked(rules, catalogue, in_namespace=bool(binding.namespace))
             self._permissions[at] = self._pool.setdefault(frozenset(origins.items()), Permissions(origins))
         return self._permissions[at]
+
+
+def ends_in(binding: Binding) -> dict[Subject, str]:
+    """Of the subjects whose grant has an end."""
+    may_end = EXPIRES in binding.annotations or SUBJECT_NOTES in binding.annotations
+    notes = notes_of(binding) if may_end else {}
+    return {subject: _end(note[EXPIRES]) for subject, note in notes.items() if EXPIRES in note}
 
 
 def _end(note: str) -> str:

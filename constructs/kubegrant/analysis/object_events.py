@@ -39,7 +39,8 @@ def object_events(change: Change) -> Iterator[Event]:
             yield Event("let-go", f"{item} is no longer managed, and stays in the cluster")
         elif is_kept(item) and change.after.spec:
             remedy = "list it for one deploy, with `existing: true` to let it go or `delete: true` to delete it"
-            yield Event("dropped", f"{item} is dropped, so Terraform will refuse to plan", Severity.MEDIUM, (remedy,))
+            message = f"{item} is dropped, so Terraform will refuse to plan, and no loss of access takes effect"
+            yield Event("dropped", message, Severity.MEDIUM, (remedy,))
         elif is_kept(item):
             message = f"{item} is no longer declared; if it is deleted, so is {_CONTENTS[item.kind]}"
             yield Event("dropped", message, Severity.HIGH)

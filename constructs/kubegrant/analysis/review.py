@@ -10,10 +10,12 @@ from kubegrant.analysis.audit import audit
 from kubegrant.analysis.changes import Change, Event, Side
 from kubegrant.analysis.check_events import check_events
 from kubegrant.analysis.evaluator import Evaluator
-from kubegrant.analysis.findings import Finding, Severity, added
+from kubegrant.analysis.findings import Finding, Severity, added, worst_first
 from kubegrant.analysis.object_events import deleted, object_events, unreviewed
 from kubegrant.analysis.policy import OtherChange, Policy, Source
-from kubegrant.analysis.spec_events import cluster_events, expiry_events
+from kubegrant.analysis.prolonging import prolonged
+from kubegrant.analysis.role_events import role_events
+from kubegrant.analysis.spec_events import acceptance_events, adoption_events, cluster_events, expiry_events
 from kubegrant.analysis.user_events import user_events
 
 PolicyMaker = Callable[[Iterable[Source]], Policy]
@@ -59,7 +61,9 @@ def review(change: Change, policy_of: PolicyMaker, now: datetime) -> Review:
     old, new = Evaluator(before), Evaluator(after)
     others = unreviewed(change)
     old_findings, new_findings = audit(before), audit(after)
-    opened = added(old_findings, new_findings)
+    access = access_changes(old, new)
+    risks = (*prolonged(before, after, access), *added(old_findings, new_findings))
+    opened = worst_first({each.identity: each for each in risks}.values())
     was_accepted, accepted = _accepted(old_findings, before, now), _accepted(new_findings, after, now)
     told = {each.identity for each in opened} | (accepted.keys() - was_accepted.keys())
     events = (
@@ -67,6 +71,9 @@ def review(change: Change, policy_of: PolicyMaker, now: datetime) -> Review:
         *_blind_spots(change, others),
         *user_events(change.before, change.after),
         *object_events(change),
+        *role_events(before, after, access),
+        *adoption_events(change),
+        *acceptance_events(change, now),
         *check_events(change, old, new),
         *expiry_events(change, now),
     )
@@ -74,7 +81,7 @@ def review(change: Change, policy_of: PolicyMaker, now: datetime) -> Review:
         cluster=change.cluster,
         before=before,
         after=after,
-        access=access_changes(old, new),
+        access=access,
         opened=tuple(each for each in opened if each.identity not in accepted),
         accepted=tuple(each for identity, each in accepted.items() if identity in told),
         closed=tuple(_closed(old_findings, new_findings)),
@@ -102,13 +109,15 @@ def _closed(before: Sequence[Finding], after: Sequence[Finding]) -> Iterator[Fin
 
 
 def _blind_spots(change: Change, others: Sequence[OtherChange]) -> Iterator[Event]:
+    if change.code:
+        message = "The app's code changes, and only the spec is reviewed; `kubegrant plan` shows what the code grants"
+        yield Event("unknown", message, Severity.MEDIUM, change.code)
     was, now = (side.configuration.unresolved if side.configuration else {} for side in (change.before, change.after))
     if hidden := [at[1] for at, each in now.items() if was.get(at, each) != each]:
         message = "Some roles or bindings have values that only a plan shows, and those may have changed"
         yield Event("unknown", message, Severity.MEDIUM, tuple(hidden))
     changed = {each.address for each in others}
-    known = {gap.place.path for source in change.before.sources for gap in source.gaps}
+    known = {gap.subject for source in change.before.sources for gap in source.gaps}
     for gap in (gap for source in change.after.sources for gap in source.gaps if not gap.is_applied):
-        address = gap.place.path
-        if address not in known or address in changed or address.partition("[")[0] in changed:
-            yield Event("unknown", f"{address} may grant anything: {gap.reason}", Severity.MEDIUM)
+        if gap.subject not in known or changed & {gap.subject, gap.place.path, gap.place.path.partition("[")[0]}:
+            yield Event("unknown", f"{gap.subject} may grant anything: {gap.reason}", Severity.MEDIUM)

@@ -1,16 +1,20 @@
-"""What only the specs show: entries that expire, and where a cluster and its state are."""
+"""What only the specs show: entries that expire, acceptances, and where a cluster and its state are."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 
 from kubegrant.analysis.changes import Change, Event, Side
 from kubegrant.analysis.findings import Severity
+from kubegrant.analysis.policy import key_of
 from kubegrant.clock import format_time
+from kubegrant.expand.adopted import Adopted
 from kubegrant.expand.grants import ENDS_SOON
 from kubegrant.expand.subjects import subject_of
 from kubegrant.rbac.objects import Binding
 
 _STAYS = "what it granted stays, and no later deploy revokes it"
+_REACH = ("rule", "group", "user", "service_account", "namespace", "object")
+_NO_END = datetime.max.replace(tzinfo=UTC)
 
 
 def cluster_events(change: Change) -> Iterator[Event]:
@@ -25,10 +29,11 @@ def cluster_events(change: Change) -> Iterator[Event]:
             message = f"The cluster {change.cluster} is dropped; if it was retired, be sure that this was deployed"
             yield Event("cluster-dropped", message)
     old, new = change.before.spec, change.after.spec
-    if old and new and old.context and old.context != new.context:
-        message = f"The cluster's context changes from {old.context} to {new.context or 'the current one'}"
+    if old and new and old.context != new.context:
+        was, now = (each.context or "the current one" for each in (old, new))
+        message = f"The cluster's context changes from {was} to {now}"
         why = f"if that is another cluster, it gets every grant; and in the old one, {_STAYS}"
-        yield Event("cluster-moved", message, Severity.HIGH, (why,))
+        yield Event("cluster-moved", message, Severity.HIGH if old.context else Severity.MEDIUM, (why,))
     if old and new and _backend(change.before) != _backend(change.after):
         why = f"unless the state is moved along, {_STAYS}"
         yield Event("state-moved", "The backend changes", Severity.MEDIUM, (why,))
@@ -45,6 +50,33 @@ def expiry_events(change: Change, now: datetime) -> Iterator[Event]:
             yield Event("expired", f"{what} expired at {when}; the first deploy after that revokes it")
         elif end <= now:
             yield Event("expired", f"{what} had expired at {when}, and that entry is changed or removed")
+
+
+def adoption_events(change: Change) -> Iterator[Event]:
+    """Terraform deletes only what its state holds."""
+    kept = {key_of(each) for source in change.after.sources for each in source.objects}
+    old = change.before.spec.blueprint.objects() if change.before.spec and change.planned is None else ()
+    if gone := [str(each) for each in old if isinstance(each, Adopted) and key_of(each) not in kept]:
+        message = "Adopted bindings are removed. One that no deploy has adopted yet stays; `kubegrant drift` shows it"
+        yield Event("adopted-removed", message, None, tuple(gone))
+
+
+def acceptance_events(change: Change, now: datetime) -> Iterator[Event]:
+    """An acceptance that matches nothing today would silence a later change."""
+    old, new = _acceptances(change.before), _acceptances(change.after)
+    for what, end in new.items():
+        if end > max(now, old.get(what, now)):
+            until = "with no end" if end == _NO_END else f"until {format_time(end)}"
+            yield Event("acceptance", f"Findings are accepted {until}: {what}", Severity.LOW)
+
+
+def _acceptances(side: Side) -> dict[str, datetime]:
+    ends: dict[str, datetime] = {}
+    for each in side.spec.spec.accepted_findings if side.spec else ():
+        what = ", ".join(f"{key} {value}" for key in _REACH if (value := getattr(each, key)))
+        end = each.end or _NO_END
+        ends[what] = max(end, ends.get(what, end))
+    return ends
 
 
 def _ending(side: Side) -> set[tuple[str, datetime]]:

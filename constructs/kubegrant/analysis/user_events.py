@@ -1,17 +1,19 @@
 """What a change does to Argo CD's local users and their rights."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from kubegrant.analysis.argocd_policy import Line, default_line, lifted, lines_of, text_of, weight
 from kubegrant.analysis.changes import Event, LocalAccount, Side
 from kubegrant.analysis.findings import Severity
-from kubegrant.expand.argocd_accounts import Settings
+from kubegrant.expand.argocd_accounts import RBAC_CONFIG, Settings
 from kubegrant.rbac.objects import Resource
 from kubegrant.spec.durations import go_duration
-from kubegrant.text import Unknown
 
 _UNKNOWN = "unknown until apply"
+_NEW_WAYS_IN = (("api_key", True), ("login", True), ("token_lifetime", "never"))
 
 
 @dataclass(frozen=True)
@@ -21,95 +23,97 @@ class _User:
     is_enabled: bool | str
     settings: Mapping[str, object] = field(default_factory=dict)
     rotation: str = ""
-    policy: tuple[str, ...] = ()
+    policy: tuple[Line, ...] = ()
     gets_new_token: bool = False
 
 
 def user_events(before: Side, after: Side) -> Iterator[Event]:
     (old, old_rest), (new, new_rest) = _users(before), _users(after)
+    whole = defaultdict(list, {namespace: [*lines] for namespace, lines in new_rest.items()})
+    for (namespace, _), user in new.items():
+        whole[namespace] += user.policy
     for namespace, name in sorted({*old, *new}):
         at = namespace, name
-        yield from _events(f"Argo CD user {name} in {namespace}", old.get(at), new.get(at))
+        yield from _events(f"Argo CD user {name} in {namespace}", old.get(at), new.get(at), whole[namespace])
     for namespace in sorted({*old_rest, *new_rest}):
-        yield from _policy_events(f"Argo CD in {namespace}", old_rest.get(namespace, ()), new_rest.get(namespace, ()))
+        was, now = old_rest.get(namespace, ()), new_rest.get(namespace, ())
+        yield from _policy_events(f"Argo CD in {namespace}", was, now, whole[namespace])
 
 
 def without_users(instance: Resource) -> Resource:
     """What is left of an ArgoCD resource once all that is reviewed here is taken out."""
     spec = {key: value for key, value in _map(instance.body.get("spec")).items() if key != "localUsers"}
-    return replace(instance, body={"spec": spec | {"rbac": {**_map(spec.get("rbac")), "policy": ""}}})
+    return replace(
+        instance, body={"spec": spec | {"rbac": {**_map(spec.get("rbac")), "policy": "", "defaultPolicy": ""}}}
+    )
 
 
-def _events(who: str, old: _User | None, new: _User | None) -> Iterator[Event]:
+def _events(who: str, old: _User | None, new: _User | None, whole: Sequence[Line]) -> Iterator[Event]:
     if new is None:
         yield Event("user-removed", f"{who} is removed, and its tokens end")
         return
     settings = [f"{key}: {_shown(value)}" for key, value in new.settings.items()]
+    power = weight(new.policy, whole) or Severity.LOW
     if old is None:
-        details = (f"enabled: {_shown(new.is_enabled)}", *settings, *(f"+ {line}" for line in new.policy))
-        yield Event("user-added", f"{who} is added", _weight(new.policy) or Severity.LOW, details)
+        details = (f"enabled: {_shown(new.is_enabled)}", *settings, *(f"+ {text_of(line)}" for line in new.policy))
+        yield Event("user-added", f"{who} is added", power, details)
         return
     if new.is_enabled == _UNKNOWN:
         yield Event("user-changed", f"The settings of {who} are {_UNKNOWN}", Severity.LOW)
     elif old.is_enabled and not new.is_enabled:
         yield Event("user-disabled", f"{who} is disabled, and its tokens end")
     elif new.is_enabled and old.is_enabled != new.is_enabled:
-        yield Event("user-enabled", f"{who} is enabled", _weight(new.policy) or Severity.LOW)
+        yield Event("user-enabled", f"{who} is enabled", power)
     elif old.rotation != new.rotation:
-        yield Event("user-rotated", f"{who} is rotated: its tokens end, and it gets a new one")
+        renewal = ", and it gets a new one" if new.is_enabled and new.settings.get("api_key") else ""
+        yield Event("user-rotated", f"{who} is rotated: its tokens end{renewal}")
     elif new.gets_new_token:
         yield Event("user-renewed", f"{who} gets a new token")
     changed = [key for key, value in new.settings.items() if old.settings.get(key) != value]
     if changed:
         details = tuple(f"{key}: {_shown(old.settings.get(key))} -> {_shown(new.settings[key])}" for key in changed)
-        adds = any(new.settings[key] is not False for key in changed)
-        yield Event("user-changed", f"The settings of {who} change", Severity.LOW if adds else None, details)
-    yield from _policy_events(who, old.policy, new.policy)
+        if any((key, new.settings[key]) in _NEW_WAYS_IN for key in changed):
+            severity: Severity | None = power
+        else:
+            severity = Severity.LOW if any(new.settings[key] is not False for key in changed) else None
+        yield Event("user-changed", f"The settings of {who} change", severity, details)
+    yield from _policy_events(who, old.policy, new.policy, whole)
 
 
-def _policy_events(who: str, old: tuple[str, ...], new: tuple[str, ...]) -> Iterator[Event]:
+def _policy_events(who: str, old: Sequence[Line], new: Sequence[Line], whole: Sequence[Line]) -> Iterator[Event]:
     added, removed = [line for line in new if line not in old], [line for line in old if line not in new]
     if added or removed:
-        # To lift a denial may be to allow it.
-        lifted = tuple(line.removesuffix("deny") + "allow" for line in removed if line.endswith(", deny"))
-        details = (*(f"+ {line}" for line in added), *(f"- {line}" for line in removed))
-        yield Event("user-policy", f"The policy of {who} changes", _weight((*added, *lifted)), details)
+        details = (*(f"+ {text_of(line)}" for line in added), *(f"- {text_of(line)}" for line in removed))
+        yield Event("user-policy", f"The policy of {who} changes", weight([*added, *lifted(removed)], whole), details)
 
 
-def _weight(lines: tuple[str, ...]) -> Severity | None:
-    return max((_line_weight(line.split(", ")) for line in lines if not line.endswith(", deny")), default=None)
-
-
-def _line_weight(fields: list[str]) -> Severity:
-    if fields[0] == "g":
-        return Severity.HIGH if fields[2:] == ["role:admin"] else Severity.LOW
-    if fields[0] != "p" or len(fields) != 6:
-        return Severity.MEDIUM
-    _, _, resource, action, target, _ = fields
-    if action == "get" or target.strip("*/"):
-        return Severity.LOW
-    return Severity.HIGH if resource == "*" or action == "*" else Severity.MEDIUM
-
-
-def _users(side: Side) -> tuple[dict[tuple[str, str], _User], dict[str, tuple[str, ...]]]:
+def _users(side: Side) -> tuple[dict[tuple[str, str], _User], dict[str, tuple[Line, ...]]]:
     """The users, and by namespace the lines of policy that are no user's own."""
     users = {name: _direct(account) for name, account in side.users.items()}
-    rest = {}
-    for instance in (each for source in side.sources for each in source.objects if each.kind == "ArgoCD"):
-        spec = _map(instance.manifest().get("spec"))
-        lines = _lines(_map(spec.get("rbac")).get("policy") or "")
-        listed = spec.get("localUsers") or []
-        for entry in map(_map, listed if isinstance(listed, list) else [listed]):
-            name = str(entry.get("name", f"({_UNKNOWN})"))
-            own = tuple(line for line in lines if line.split(", ")[1:2] == [name])
-            users[instance.namespace, name] = _of_operator(entry, own)
-            lines = tuple(line for line in lines if line not in own)
-        rest[instance.namespace] = lines
+    rest: dict[str, tuple[Line, ...]] = defaultdict(tuple)
+    for item in (each for source in side.sources for each in source.objects if isinstance(each, Resource)):
+        if (item.kind, item.name) == ("ConfigMap", RBAC_CONFIG):
+            rest[item.namespace] += _lines_in_config(_map(item.body.get("data")))
+        elif item.kind == "ArgoCD":
+            spec = _map(item.body.get("spec"))
+            rbac, listed = _map(spec.get("rbac")), spec.get("localUsers") or []
+            lines = lines_of(rbac.get("policy"))
+            for entry in map(_map, listed if isinstance(listed, list) else [listed]):
+                name = str(entry.get("name", f"({_UNKNOWN})"))
+                own = tuple(line for line in lines if line[1:2] == (name,))
+                users[item.namespace, name] = _of_operator(entry, own)
+                lines = tuple(line for line in lines if line not in own)
+            rest[item.namespace] += (*lines, *default_line(rbac.get("defaultPolicy")))
     return users, rest
 
 
+def _lines_in_config(data: Mapping[str, Any]) -> tuple[Line, ...]:
+    policies = (text for key, text in data.items() if str(key).startswith("policy.") and key.endswith(".csv"))
+    return (*(line for text in policies for line in lines_of(text)), *default_line(data.get("policy.default")))
+
+
 def _direct(account: LocalAccount) -> _User:
-    settings, policy = account.settings, _lines(account.policy)
+    settings, policy = account.settings, lines_of(account.policy)
     if settings is None:
         return _User(_UNKNOWN, policy=policy)
     return _User(settings.enabled, _described(settings), settings.rotation, policy, account.gets_new_token)
@@ -125,7 +129,7 @@ def _described(settings: Settings) -> dict[str, object]:
     }
 
 
-def _of_operator(entry: Mapping[str, Any], policy: tuple[str, ...]) -> _User:
+def _of_operator(entry: Mapping[str, Any], policy: tuple[Line, ...]) -> _User:
     lifetime = entry.get("tokenLifetime", go_duration(0))
     settings = {
         "api_key": entry.get("apiKey", True),
@@ -135,13 +139,6 @@ def _of_operator(entry: Mapping[str, Any], policy: tuple[str, ...]) -> _User:
     }
     is_enabled = entry.get("enabled", True)
     return _User(is_enabled if isinstance(is_enabled, bool) else _UNKNOWN, settings, policy=policy)
-
-
-def _lines(policy: object) -> tuple[str, ...]:
-    if isinstance(policy, Unknown):
-        return (f"{_UNKNOWN}: {policy}",)
-    lines = (", ".join(field.strip() for field in line.split(",")) for line in str(policy).split("\n"))
-    return tuple(dict.fromkeys(line for line in lines if line and not line.startswith("#")))
 
 
 def _map(value: object) -> Mapping[str, Any]:

@@ -27,8 +27,11 @@ def run(arguments: Namespace) -> int:
     if arguments.output == "-":
         sys.stdout.write(html)
         return 0
+    file = Path(arguments.output)
+    if file.is_file() and file.suffix.lower() not in (".html", ".htm"):
+        raise KubegrantError(f"{quoted(arguments.output)} exists, and is not an HTML file; give another --output")
     try:
-        Path(arguments.output).write_text(html, encoding="utf-8")
+        file.write_text(html, encoding="utf-8")
     except OSError as error:
         raise KubegrantError(f"can't write {quoted(arguments.output)}: {error.strerror}") from None
     print(printable(f"Wrote {arguments.output}. {summary(outcome)}"), file=sys.stderr)

@@ -6,15 +6,16 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from kubegrant.analysis.changes import Change
 from kubegrant.cli.review_options import add_review_options, chosen_clusters, read_context, report, side_reader
-from kubegrant.problems import KubegrantError
+from kubegrant.problems import KubegrantError, SpecError, quoted
 from kubegrant.settings import spec_path
 from kubegrant.sources.pairing import merged, paired, planned
 from kubegrant.sources.reading import STDIN
-from kubegrant.sources.revisions import has_commits
+from kubegrant.sources.revisions import changed_code, has_commits, is_behind
 from kubegrant.sources.sides import SideReader, Sides, json_in
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
 
@@ -50,12 +51,23 @@ def _of_sources(arguments: Namespace, reader: SideReader) -> list[Change]:
     head = reader.read(given, usual)
     if arguments.base is None and not has_commits():
         return paired({}, head)
-    base = reader.read("HEAD" if arguments.base is None else arguments.base, reader.path_in(given) or usual)
+    given_base = "HEAD" if arguments.base is None else arguments.base
+    try:
+        base = reader.read(given_base, reader.path_in(given) or usual)
+    except SpecError as error:
+        remedy = "give an earlier --base, from before it broke"
+        raise KubegrantError(f"the base can't be read, so nothing can be compared with it; {remedy}\n{error}") from None
     if _is_whole_cluster(base) and not _is_whole_cluster(head):
         print(
             "warning: --base is a whole cluster, so all that the head lacks shows as lost; see --from", file=sys.stderr
         )
-    return paired(base, head)
+    old, new = reader.revision_in(given_base), reader.revision_in(given)
+    if old and is_behind(old, new):
+        message = f"{quoted(old.name)} has commits that the head lacks, so what they did shows as undone"
+        print(f"warning: {message}; merge them, or give the merge base as --base", file=sys.stderr)
+    is_app = Path("cdktf.json").exists() and any(side.spec for side in head.values())
+    code = changed_code(old, new) if old and is_app else ()
+    return [replace(each, code=code) for each in paired(base, head)]
 
 
 def _is_whole_cluster(sides: Sides) -> bool:

@@ -37,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_identity(parser)
     add_sources(parser)
     add_format(parser, "text", "json", "junit")
+    parser.add_argument("--allow-empty", action="store_true", help="pass if the spec has no checks")
     parser.add_argument("--print-checks", action="store_true", help="print the checks as a file, and run none")
 
 
@@ -103,7 +104,7 @@ def _table(arguments: Namespace, policy: Policy) -> list[Expectation]:
     if arguments.checks:
         checks = [check for path in arguments.checks for check in read_checks(path, arguments.cluster)]
         return expectations(checks, policy.catalogue, who)
-    if table := spec_expectations(policy.specs, policy.catalogue, who):
+    if (table := spec_expectations(policy.specs, policy.catalogue, who)) or arguments.allow_empty:
         return table
     about = f" about {who}" if who else ""
     raise KubegrantError(printable(f"{NO_CHECKS}; give --checks FILE, or a spec that has checks{about}"))

@@ -97,8 +97,9 @@ def _block(entry: Entry) -> str:
 
 def _clipped(line: str) -> str:
     """No line can end the fence, but some renderers would take a run of backticks anywhere for its end."""
-    line = re.sub(r"`(?=``)", r"\\x60", line[: _MAX_LINE + 1])
-    return line if len(line) <= _MAX_LINE else f"{line[:_MAX_LINE]} [cut]"
+    if len(line) > _MAX_LINE:  # the end stays, so that a long name can't push out what its subject gains
+        line = f"{line[: _MAX_LINE // 2]} [cut] {line[-_MAX_LINE // 2 :]}"
+    return re.sub(r"`(?=``)", r"\\x60", line)
 
 
 def _fenced(lines: str) -> str:

@@ -17,7 +17,12 @@ from kubegrant.reports.subject_names import SubjectNames
 
 _MAX_LISTED = 4  # namespaces, subjects or roles in one line
 _MAX_RULES = 8  # beyond that, the roles that hold them say more
-_UNNAMED_IN_VERDICT = ("check-removed", "cluster-moved", "dropped", "guard-removed", "let-go", "state-moved")
+_MAX_NOTES = 4  # low findings; beyond that, one entry counts them
+_UNNAMED_IN_VERDICT = (
+    *("acceptance", "check-removed", "cluster-moved", "dropped"),
+    *("guard-removed", "let-go", "role-changed", "state-moved"),
+)
+_UNSURE = ("cluster-moved", "deleted", "dropped", "expired", "role-changed", "unknown")
 _ADDS = (Effect.GAINED, Effect.EXTENDED)
 _TAKES = (Effect.LOST, Effect.SHORTENED)
 
@@ -45,6 +50,8 @@ def verdict(reviews: Sequence[Review]) -> str:
         sum(len({change.subject for change in each.access if change.effect in effects}) for each in reviews)
         for effects in (_ADDS, _TAKES)
     )
+    accepted = [finding.severity for each in reviews for finding, _ in each.accepted]
+    gravest = worst(accepted)
     facts = [
         *(_counted(goals[goal], f"path to {goal} opens", f"paths to {goal} open") for goal in Goal),
         _counted(kinds["cluster-dropped"], "cluster is dropped", "clusters are dropped"),
@@ -52,13 +59,13 @@ def verdict(reviews: Sequence[Review]) -> str:
         _counted(losing, "subject loses access", "subjects lose access"),
         _counted(sum(n for kind, n in kinds.items() if kind.startswith("user-")), *_changes_to("Argo CD users")),
     ]
-    is_unsure = any(kinds[kind] for kind in ("unknown", "deleted", "dropped", "cluster-moved", "expired"))
+    is_unsure = any(kinds[kind] for kind in _UNSURE) or any(each.unreviewed for each in reviews)
     facts = [*filter(None, facts)] or [
         "no change to anyone's access is seen" if is_unsure else "nobody's access changes"
     ]
     facts += (
         _counted(sum(not f.path for each in reviews for f in each.opened), "new finding", "new findings"),
-        _counted(sum(len(each.accepted) for each in reviews), "finding is accepted", "findings are accepted"),
+        _counted(len(accepted), f"{gravest} finding is accepted", f"findings are accepted, up to {gravest}"),
         _counted(kinds["deleted"], "namespace or CRD is deleted", "namespaces or CRDs are deleted"),
         _counted(kinds["check-fails"], "check fails", "checks fail"),
         _counted(kinds["expired"], "entry has expired", "entries have expired"),
@@ -82,14 +89,15 @@ def sections(review: Review) -> list[Section]:
     old, new = SubjectNames(review.before), SubjectNames(review.after)
     real = [each for each in review.access if each.effect in CHANGES_ACCESS]
     idle = [each for each in review.access if each.effect not in CHANGES_ACCESS]
+    known = {RoleRef("Role" if role.namespace else "ClusterRole", role.name) for role in review.before.roles}
     others = [Entry("?", f"{'+'.join(each.actions)} {each.address}") for each in review.unreviewed]
     all_sections = (
         Section("Escalation paths opened", [*_opened((each for each in review.opened if each.path), new)]),
         Section("New findings", [*_opened((each for each in review.opened if not each.path), new)]),
         Section("Accepted findings", [*_accepted(review, new)]),
-        Section("Access gained and lost", _access(real, old, new)),
+        Section("Access gained and lost", _access(real, old, new, known)),
         Section("Users, operators, checks and more", [*map(_event, review.events)]),
-        Section("Grants that change nothing", _access(idle, old, new)),
+        Section("Grants that change nothing", _access(idle, old, new, known)),
         Section("Paths and findings closed", [*_closed(review.closed, old)]),
         Section("Stacks reviewed from their configuration, without a plan", [*_unplanned(review)]),
         Section("Other changes, not reviewed", others),
@@ -99,12 +107,24 @@ def sections(review: Review) -> list[Section]:
 
 def riskiest(outlines: Iterable[tuple[Review, Sequence[Section]]]) -> tuple[Review, Entry] | None:
     weighed = ((review, e) for review, parts in outlines for part in parts for e in part.entries if e.severity)
-    return max(weighed, key=lambda each: each[1].severity or 0, default=None)
+    return max(weighed, key=lambda each: _rank(each[1]), default=None)
+
+
+def _rank(entry: Entry) -> tuple[int, bool]:
+    """A low finding is only a note on a gain, so the gain says more."""
+    return entry.severity or 0, entry.severity is Severity.LOW and entry.sign == "+"
 
 
 def _opened(findings: Iterable[Finding], names: SubjectNames) -> Iterator[Entry]:
-    for first, *rest in folded(findings):
-        yield Entry("!", headline(first, names), (*_likewise(rest), *_explained(first, names)), first.severity)
+    groups = folded(findings)
+    notes = [group for group in groups if group[0].severity is Severity.LOW]
+    are_notes_many = len(notes) > _MAX_NOTES
+    for first, *rest in groups:
+        if not (are_notes_many and first.severity is Severity.LOW):
+            yield Entry("!", headline(first, names), (*_likewise(rest), *_explained(first, names)), first.severity)
+    if are_notes_many:
+        lines = ("; ".join((headline(first, names), *_likewise(rest))) for first, *rest in notes)
+        yield Entry("!", f"{sum(map(len, notes)):,} notes", tuple(lines), Severity.LOW)
 
 
 def _closed(findings: Iterable[Finding], names: SubjectNames) -> Iterator[Entry]:
@@ -136,7 +156,7 @@ def _explained(finding: Finding, names: SubjectNames) -> Iterator[str]:
     yield f"fix ({finding.rule}): {finding.remedy}"
 
 
-def _access(changes: Iterable[AccessChange], old: SubjectNames, new: SubjectNames) -> list[Entry]:
+def _access(changes: Iterable[AccessChange], old: SubjectNames, new: SubjectNames, known: set[RoleRef]) -> list[Entry]:
     """Subjects with the very same change share an entry, as when a role that many hold is edited."""
     subjects = defaultdict(list)
     for change in changes:
@@ -146,7 +166,7 @@ def _access(changes: Iterable[AccessChange], old: SubjectNames, new: SubjectName
     for change, names in subjects.items():
         who = _listed(names, "subjects") + (": each" if len(names) > 1 else ":")
         sign = "+" if change.effect in _ADDS else "-" if change.effect in _TAKES else "="
-        details = [*_access_details(change)]
+        details = [*_access_details(change, is_new_role=change.role not in known)]
         if len(change.namespaces) > _MAX_LISTED:
             details.append(f"namespaces: {', '.join(change.namespaces)}")
         if len(names) > _MAX_LISTED:
@@ -163,16 +183,16 @@ def _happening(change: AccessChange) -> str:
         Effect.GAINED: f"{'may gain' if change.doubt else 'gains'} {what}{until}",
         Effect.EXTENDED: f"keeps {what} for longer{until or ', with no end'}",
         Effect.LOST: f"{'may lose' if change.doubt else 'loses'} {what}",
-        Effect.SHORTENED: f"loses {what} sooner",
+        Effect.SHORTENED: f"keeps {what}, but that access ends sooner",
         Effect.COVERED: f"is granted {what}{until}, which is already covered",
         Effect.KEPT: f"is no longer granted {what}, but keeps that access",
         Effect.EMPTY: f"is granted {what}, which allows nothing there",
     }[change.effect]
 
 
-def _access_details(change: AccessChange) -> Iterator[str]:
-    if not change.is_whole_role:
-        rules = as_rules(change.permissions)
+def _access_details(change: AccessChange, *, is_new_role: bool) -> Iterator[str]:
+    """A role's name stands for its rules only if the reviewer may know it."""
+    if (is_new_role or not change.is_whole_role) and (rules := as_rules(change.permissions)):
         yield from map(rule_text, rules) if len(rules) <= _MAX_RULES else [f"{len(change.permissions):,} permissions"]
         if change.written_in != (change.role.name,):
             yield f"by aggregation, from {', '.join(change.written_in)}"

@@ -1,8 +1,12 @@
 """Subjects as people know them."""
 
+import unicodedata
+
 from kubegrant.analysis.policy import Policy
 from kubegrant.rbac.markers import DISPLAY_NAME, notes_of
 from kubegrant.rbac.objects import Subject
+
+_LOOK_ALIKE = {"LATIN", "CYRILLIC", "GREEK"}
 
 
 class SubjectNames:
@@ -21,4 +25,10 @@ class SubjectNames:
 
     def full(self, subject: Subject) -> str:
         """The real name always stays: anyone who can write a binding can write any display name."""
-        return f"{subject} ({self._shown[subject]})" if subject in self._shown else str(subject)
+        name = f"{subject} [mixed alphabets]" if _mixes_alphabets(subject.name) else str(subject)
+        return f"{name} ({self._shown[subject]})" if subject in self._shown else name
+
+
+def _mixes_alphabets(name: str) -> bool:
+    """One Cyrillic letter makes another subject, which looks the same."""
+    return not name.isascii() and len({unicodedata.name(c, "").partition(" ")[0] for c in name} & _LOOK_ALIKE) > 1

@@ -12,6 +12,7 @@ from kubegrant.problems import KubegrantError, Problem, SpecError, printable, qu
 from kubegrant.spec.files import SUFFIXES
 
 _LINK_MODE = b"120000"
+_CODE = ("*.py", "*.tf", "*.tf.json", "cdktf.json", "requirements*.txt", "Pipfile*", "pyproject.toml", "*.lock")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,26 @@ def has_commits() -> bool:
         return bool(_git("rev-list", "--max-count=1", "--all"))
     except KubegrantError as error:
         raise KubegrantError(f"there is no HEAD to compare with ({error}); give --base") from None
+
+
+def changed_code(base: Revision, head: Revision | None) -> tuple[str, ...]:
+    """The files below the current folder that may bear on what a cdktf app makes. No `head` means the work tree."""
+    trees = (base.tree, head.tree) if head else (base.tree,)
+    names = _git("diff", "--name-only", "--relative", "--no-renames", "-z", *trees, "--", *_CODE)
+    if not head:
+        names += _git("ls-files", "--others", "--exclude-standard", "-z", "--", *_CODE)
+    paths = sorted(os.fsdecode(name) for name in names.split(b"\0")[:-1])
+    return tuple(path for path in paths if not path.startswith((".venv/", "cdktf.out/")))
+
+
+def is_behind(base: Revision, head: Revision | None) -> bool:
+    """Whether the base has commits that the head lacks. A shallow clone can't tell."""
+    try:
+        span = f"{head.name if head else 'HEAD'}..{base.name}"
+        is_whole = _git("rev-parse", "--is-shallow-repository").strip() == b"false"
+        return is_whole and bool(_git("rev-list", "--max-count=1", "--end-of-options", span))
+    except KubegrantError:  # a tree, which has no history
+        return False
 
 
 def from_here(path: str) -> str:

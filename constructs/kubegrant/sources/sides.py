@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -37,13 +38,20 @@ class SideReader:
         if given == STDIN or (given and Path(given).exists()):
             return self._at_path(given)
         name, colon, path = given.partition(":")
-        revision = revision_named(name) if name else None
+        revision = self.revision_in(given)
         if revision and colon:
             return self._at_revision(revision, from_here(path), may_be_new=False)
         if revision and usual_path:
             return self._at_revision(revision, usual_path, may_be_new=True)
         remedy = "check the path, or fetch the revision: a shallow clone may lack it"
+        if re.search(r"\w\.\.\.?\w", name):
+            remedy = "give the ends of a range as --base and --head"
         raise KubegrantError(f"there is no file {quoted(given)}, and no git revision {quoted(name)}; {remedy}")
+
+    @staticmethod
+    def revision_in(given: str) -> Revision | None:
+        name = given.partition(":")[0]
+        return revision_named(name) if name and given != STDIN and not Path(given).exists() else None
 
     @staticmethod
     def path_in(given: str) -> str | None:

@@ -1,0 +1,37 @@
+"""Changes to roles that no source binds. The cluster may have bindings that the sources lack."""
+
+from collections.abc import Iterator, Sequence
+
+from kubegrant.analysis.access_diff import AccessChange
+from kubegrant.analysis.changes import Event
+from kubegrant.analysis.explaining import rule_text
+from kubegrant.analysis.findings import Severity
+from kubegrant.analysis.permissions import Permission, Permissions, as_rules, unpacked
+from kubegrant.analysis.policy import Policy, key_of
+from kubegrant.rbac.objects import Role
+
+
+def role_events(before: Policy, after: Policy, access: Sequence[AccessChange]) -> Iterator[Event]:
+    if after.is_complete:
+        return
+    bound = {key_of(role) for binding in after.bindings if (role := after.role_of(binding))}
+    told = frozenset[Permission]().union(*{each.permissions for each in access if not each.is_whole_role})
+    for role in (each for each in after.roles if key_of(each) not in bound):
+        old = before.objects.get(key_of(role))
+        if not isinstance(old, Role) or (old == role and not role.aggregates):
+            continue
+        was, now = _permissions(old, before), _permissions(role, after)
+        gained, lost = _beyond(now, was) - told, _beyond(was, now) - told
+        if gained or lost:
+            told |= gained | lost  # once is enough for a rule that is gathered into several roles
+            message = f"{role} changes. No source binds it, but whoever holds it in the cluster is affected"
+            details = (*(f"+ {rule_text(r)}" for r in as_rules(gained)), *(f"- {rule_text(r)}" for r in as_rules(lost)))
+            yield Event("role-changed", message, Severity.LOW if gained else None, details)
+
+
+def _permissions(role: Role, policy: Policy) -> Permissions:
+    return Permissions(unpacked(policy.aggregation.rules_of(role), policy.catalogue, in_namespace=False))
+
+
+def _beyond(one: Permissions, other: Permissions) -> frozenset[Permission]:
+    return frozenset(each for each in one.origins if each not in other.origins and not other.covers(each))
