@@ -42,6 +42,15 @@ def test_an_acceptance_takes_what_it_names_and_no_more(acceptance, expected):
     assert (accepted(result), result.notices, len(result.open)) == (expected, (), 6)
 
 
+def test_a_display_name_of_several_groups_accepts_nothing():
+    twins = [{"group_name": "Platform", "group_id": each, "cluster_wide": True} for each in ("ours", "theirs")]
+    acceptance = {"rule": "cluster-admin", "group": "Platform", "reason": "known"}
+    whole = policy(spec={"rbac_roles": {"cluster-admin": twins}, "accepted_findings": [acceptance]})
+    result = apply_acceptances(audit(whole), whole, parse_time("2030-01-01T00:00:00Z"))
+    assert (accepted(result), len(result.open)) == ([], 2)
+    assert "several groups" in result.notices[0].message
+
+
 def test_a_display_name_that_someone_else_wrote_is_not_accepted():
     forged = binding("intruders", "cluster-admin")
     forged["metadata"]["annotations"] = {"kubegrant/display-name": "Platform"}

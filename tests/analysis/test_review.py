@@ -49,7 +49,44 @@ def test_an_acceptance_passes_the_gate_but_is_shown(review):
     assert review(admins | accepted, admins | accepted)["accepted"] == []
 
 
+def test_an_acceptance_that_matches_nothing_yet_is_told(review):
+    def accepting(**more):
+        return {"accepted_findings": [{"rule": "*", "group": "ops", "reason": "later", **more}]}
+
+    ending = accepting(expires="2090-01-01")
+    assert events(review(granting(), ending)) == events(review(ending, accepting())) == [("acceptance", "low")]
+    assert events(review(accepting(), ending)) == []
+
+
+def manifest(api_version, kind, name, **more):
+    return [{"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "namespace": "kube-system"}, **more}]
+
+
+def test_one_more_master_in_aws_auth_is_a_new_finding(review):
+    def masters(*names):
+        roles = json.dumps([{"rolearn": name, "groups": ["system:masters"]} for name in names])
+        return manifest("v1", "ConfigMap", "aws-auth", data={"mapRoles": roles})
+
+    [finding] = review(masters("old"), masters("old", "new"))["opened"]
+    assert (finding["severity"], "puts new into" in finding["message"]) == ("critical", True)
+
+
+def test_a_changed_rbac_definition_may_grant_anything(review):
+    old, new = (
+        manifest("rbacmanager.reactiveops.io/v1beta1", "RBACDefinition", "teams", rbacBindings=[{"name": name}])
+        for name in "ab"
+    )
+    assert (events(review(old, new)), events(review(old, old))) == ([("unknown", "medium")], [])
+
+
+def test_changed_data_of_a_secret_is_counted_and_not_printed(review):
+    result = review(*(manifest("v1", "Secret", "key", stringData={"key": f"hunter{n}"}) for n in (1, 2)))
+    assert len(result["not_reviewed"]) == 1
+    assert "hunter" not in json.dumps(result)
+
+
 BOT = {"name": "bot"}
+ADMIN = BOT | {"roles": ["admin"]}
 DENIAL = {"resource": "applications", "actions": ["delete"], "object": "*/*", "effect": "deny"}
 
 
@@ -62,10 +99,12 @@ DENIAL = {"resource": "applications", "actions": ["delete"], "object": "*/*", "e
         ([BOT], [BOT | {"enabled": False}], [("user-disabled", None)]),
         ([BOT | {"enabled": False}], [BOT], [("user-enabled", "low")]),
         ([BOT], [BOT | {"token_lifetime": "never"}], [("user-changed", "low")]),
-        ([BOT], [BOT | {"roles": ["admin"]}], [("user-policy", "high")]),
-        ([BOT | {"roles": ["admin"]}], [BOT], [("user-policy", None)]),
+        ([BOT], [ADMIN], [("user-policy", "high")]),
+        ([ADMIN], [BOT], [("user-policy", None)]),
         ([BOT], [BOT | {"policy": [DENIAL]}], [("user-policy", None)]),
         ([BOT | {"policy": [DENIAL]}], [BOT], [("user-policy", "medium")]),
+        ([ADMIN], [ADMIN | {"login": True}], [("user-changed", "high")]),
+        ([ADMIN], [ADMIN | {"token_lifetime": "never"}], [("user-changed", "high")]),
         ([BOT], [BOT], []),
     ],
 )
@@ -186,4 +225,5 @@ def test_a_cluster_or_its_state_that_moves(review):
     assert events(review(base, clusters({"name": "prod", "context": "other"}))) == [("cluster-moved", "high")]
     assert events(review(base, base | {"backend": {"local": {"folder": "state"}}})) == [("state-moved", "medium")]
     unnamed = granting(view=[grant("dev", "shop")])  # its stacks, and so its state, have other names
+    assert events(review(unnamed, clusters({"name": "default"}))) == [("cluster-moved", "medium")]
     assert events(review(unnamed, base, "--cluster=default")) == [("cluster-dropped", "critical")]

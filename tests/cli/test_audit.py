@@ -119,3 +119,10 @@ def test_report_writes_a_file_or_says_why_not(cli, tmp_path):
     assert "webservice-controler" in (tmp_path / "page.html").read_text(encoding="utf-8")
     status, _, err = cli("report", "--from", BROKEN, "--output", tmp_path / "missing" / "page.html")
     assert (status, "can't write" in err) == (2, True)
+
+
+def test_report_does_not_overwrite_a_spec(cli, tmp_path):
+    spec = tmp_path / "kubegrant.yaml"
+    spec.write_text("rbac_roles: {}")
+    assert cli("report", "--from", BROKEN, "--output", spec)[0] == 2
+    assert spec.read_text() == "rbac_roles: {}"

@@ -151,3 +151,9 @@ def test_verify_loads_neither_node_nor_the_cluster_client():
     script = "import sys; from kubegrant.cli.main import main; assert main(['verify']) == 0; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
     assert not {"jsii", "cdktf", "kubernetes"} & set(done.stdout.split())
+
+
+def test_a_spec_without_checks_passes_only_if_that_is_allowed(cli, tmp_path):
+    spec = tmp_path / "empty.yaml"
+    spec.write_text("rbac_roles: {}")
+    assert [cli("verify", "--from", spec, *options)[0] for options in ([], ["--allow-empty"])] == [2, 0]

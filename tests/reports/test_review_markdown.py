@@ -68,3 +68,10 @@ def test_many_clusters_and_long_names_fit_too(cli, tmp_path):
         _, out, _ = compared(cli, tmp_path, base, after, "--format=markdown")
         assert len(out.encode()) < 65_000
         assert "cut" in out
+
+
+def test_a_long_name_does_not_push_out_what_it_gains(cli, tmp_path):
+    head = [binding("b", "view", "x" * 5000, namespace="shop")]
+    _, out, _ = compared(cli, tmp_path, granting(), head, "--format=markdown")
+    assert "[cut]" in out
+    assert "gains view in shop" in out

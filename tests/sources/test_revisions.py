@@ -66,6 +66,7 @@ def test_the_first_commit_is_all_gain(cli, tmp_path, monkeypatch):
     [
         ("--base=nowhere:kubegrant.yaml", "no git revision 'nowhere'"),
         ("--base=--output=x:kubegrant.yaml", "no git revision"),
+        ("--base=HEAD..HEAD", "--head"),
         ("--base=missing.yaml", "no file 'missing.yaml'"),
         ("--base=", "no file ''"),
         ("--base=HEAD:./missing.yaml", "HEAD:missing.yaml: can't read"),
@@ -84,4 +85,28 @@ def test_a_fault_is_placed_in_its_revision(cli, project):
     (project / "teams/shop é.yaml").write_text("rbac_rols: {}\n")
     commit(project.parent)
     (project / "teams/shop é.yaml").write_text(good)
-    assert "error: HEAD:teams/shop é.yaml:1" in cli("review")[2]
+    status, _, err = cli("review")
+    assert (status, "the base can't be read" in err, "HEAD:teams/shop é.yaml:1" in err) == (2, True, True)
+
+
+def test_a_change_to_the_apps_code_is_not_passed_as_no_change(cli, project):
+    (project / "cdktf.json").write_text("{}")
+    (project / "main.py").write_text("")
+    commit(project.parent)
+    (project / "notes.md").write_text("no code")
+    assert cli("review", "--fail-on=low")[:2] == (0, "Nobody's access changes.\n")
+
+    (project / "main.py").write_text("import extra")
+    (project / "extra.py").write_text("")
+    uncommitted = only_cluster(cli("review", "--format=json"))
+    commit(project.parent)
+    committed = only_cluster(cli("review", "--base=HEAD~1", "--head=HEAD", "--format=json"))
+    for review in (uncommitted, committed):
+        assert (events(review), review["events"][0]["details"]) == ([("unknown", "medium")], ["extra.py", "main.py"])
+        assert "nobody" not in review["verdict"].lower()
+
+
+def test_a_base_that_has_moved_on_is_warned_of(cli, project):
+    commit(project.parent)
+    assert "commits that the head lacks" in cli("review", "--base=HEAD", "--head=HEAD~1")[2]
+    assert cli("review", "--base=HEAD~1")[2] == ""

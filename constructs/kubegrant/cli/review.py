@@ -55,7 +55,7 @@ def _of_sources(arguments: Namespace, reader: SideReader) -> list[Change]:
     try:
         base = reader.read(given_base, reader.path_in(given) or usual)
     except SpecError as error:
-        remedy = "give an earlier --base, from before it broke"
+        remedy = "mend it, or give a --base from before it broke"
         raise KubegrantError(f"the base can't be read, so nothing can be compared with it; {remedy}\n{error}") from None
     if _is_whole_cluster(base) and not _is_whole_cluster(head):
         print(

@@ -1,0 +1,44 @@
+import pytest
+
+from tests.review_support import events, reviewed
+
+ALL = "p, role:all, *, *, */*, allow"
+
+
+def config(data):
+    metadata = {"name": "argocd-rbac-cm", "namespace": "argocd"}
+    return [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}]
+
+
+def instance(**rbac):
+    return {"argocd": [{"name": "cd", "namespace": "argocd", "mode": "operator", "spec": {"rbac": rbac}}]}
+
+
+@pytest.mark.parametrize("holding", [lambda text: config({"policy.csv": text}), lambda text: instance(policy=text)])
+@pytest.mark.parametrize(
+    ("old", "added", "severity"),
+    [
+        ("", 'g, dev, "role:admin"', "high"),
+        (ALL, "g, dev, role:all", "high"),
+        ("g, role:boss, role:admin", "g, dev, role:boss", "high"),
+        ("g, role:a, role:b\ng, role:b, role:a", "g, dev, role:a", "low"),
+        ("", "g, dev, role:from-elsewhere", "medium"),
+        ("", "g, dev, role:readonly", "low"),
+        ("", "p, dev, applications, **, **, allow", "high"),
+        ("", "p, dev, applications, sync, */*, allow", "medium"),
+        ("", "p, dev, applications, *, shop/*, allow", "low"),
+        ("", "p, dev, *, *, */*, deny", None),
+    ],
+)
+def test_a_line_weighs_what_it_allows(cli, tmp_path, holding, old, added, severity):
+    review = reviewed(cli, tmp_path, holding(old), holding(f"{old}\n{added}"))
+    assert events(review) == [("user-policy", severity)]
+
+
+@pytest.mark.parametrize(
+    ("base", "head"),
+    [(config({}), config({"policy.default": "role:admin"})), (instance(), instance(defaultPolicy="role:admin"))],
+)
+def test_the_default_policy_counts(cli, tmp_path, base, head):
+    assert events(reviewed(cli, tmp_path, base, head)) == [("user-policy", "high")]
+    assert events(reviewed(cli, tmp_path, head, base)) == [("user-policy", None)]

@@ -1,0 +1,20 @@
+from tests.review_support import effects, events, grant, granting, reviewed, rule
+
+
+def reader(resources):
+    return {"cluster_roles": [{"name": "reader", "rules": [rule("get", resources)]}]}
+
+
+def test_a_role_that_no_source_binds_may_still_be_held(cli, tmp_path):
+    narrow, wide = reader("pods"), reader("pods secrets")
+    review = reviewed(cli, tmp_path, narrow, wide)
+    assert events(review) == [("role-changed", "low")]
+    assert review["events"][0]["details"] == ['+ apiGroups=[""] resources=[secrets] verbs=[get]']
+    assert "nobody" not in review["verdict"].lower()
+    assert events(reviewed(cli, tmp_path, wide, narrow)) == [("role-changed", None)]
+
+
+def test_a_bound_role_is_told_once_by_its_holders(cli, tmp_path):
+    held = granting(reader=[grant("dev", "shop")])
+    review = reviewed(cli, tmp_path, reader("pods") | held, reader("pods services") | held)
+    assert (effects(review), events(review)) == ([("gained", "dev", "reader", "shop")], [])

@@ -1,0 +1,27 @@
+from tests.review_support import compared, grant, granting, rule
+
+
+def test_the_rules_of_a_new_role_are_shown(cli, tmp_path):
+    role = {"cluster_roles": [{"name": "harmless", "rules": [rule("delete", "services")]}]}
+    head = role | granting(harmless=[grant("dev", "shop")])
+    assert "resources=[services] verbs=[delete]" in compared(cli, tmp_path, granting(), head)[1]
+    assert "resources=" not in compared(cli, tmp_path, role, head)[1]
+
+
+def test_many_low_notes_share_one_entry(cli, tmp_path):
+    head = granting(edit=[grant(f"team-{number}", "shop") for number in range(6)])
+    assert compared(cli, tmp_path, granting(), head)[1].count("  ! [low]") == 1
+
+
+def test_the_verdict_says_how_grave_an_accepted_finding_is(cli, tmp_path):
+    head = granting(**{"cluster-admin": [grant("ops")]})
+    head["accepted_findings"] = [{"rule": "cluster-admin", "group": "ops", "reason": "they run it"}]
+    assert "1 critical finding is accepted" in compared(cli, tmp_path, granting(), head)[1].splitlines()[0]
+
+
+def test_a_look_alike_name_is_marked(cli, tmp_path):
+    def is_marked(name):
+        return "[mixed alphabets]" in compared(cli, tmp_path, granting(), granting(view=[grant(name, "shop")]))[1]
+
+    assert is_marked("\N{CYRILLIC SMALL LETTER A}dmins")
+    assert not any(map(is_marked, ("admins", "équipe", "люди")))
