@@ -1,11 +1,8 @@
 """Times whole processes, and sets the ratios against their targets."""
 
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,16 +32,11 @@ def cost_of(
     cwd: Path = ROOT,
     status: Sequence[int] = (0,),
 ) -> Cost:
-    with tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, env=env, cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
-        _, ending, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(ending)
-        if process.returncode not in status:
-            errors.seek(0)
-            raise RuntimeError(f"{command} ended with {process.returncode}: {errors.read()[-2000:]}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    launched: list[str | Path] = [sys.executable, ROOT / "benchmarks/launcher.py", *command]
+    done = subprocess.run(launched, env=env, cwd=cwd, capture_output=True, text=True)
+    if done.returncode not in status:
+        raise RuntimeError(f"{command} ended with {done.returncode}: {done.stderr[-2000:]}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def median_of(runs: int, measure: Callable[[], Cost]) -> Cost:

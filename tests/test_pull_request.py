@@ -156,6 +156,14 @@ def test_the_hooks_pass_a_safe_commit_and_stop_a_risky_one(cli, project):
     assert statuses() == [2, 1, 1]
 
 
+def test_the_readme_quotes_the_real_comment():
+    lines = (ROOT / "README.md").read_text().splitlines()
+    quoted = "\n".join(line[2:] for line in lines if line.startswith(">"))
+    comment = subprocess.check_output([EXAMPLES / "innocent-change/review.sh", "--format=markdown"], text=True)
+    assert "cluster-admin" in quoted
+    assert quoted in comment
+
+
 def test_the_innocent_change_opens_a_path_to_cluster_admin():
     command = [EXAMPLES / "innocent-change/review.sh", "--format=json", "--fail-on=critical"]
     done = subprocess.run(command, capture_output=True, text=True)
