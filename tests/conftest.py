@@ -13,6 +13,7 @@ for name in os.environ.keys() - {"KUBEGRANT_CACHE", "KUBEGRANT_TEST_CHROMIUM"}:
     if name.startswith(("KUBE", "TF_", "CDKTF_")):
         del os.environ[name]
 os.environ.update(pinned_tools().environment(), KUBECONFIG=os.devnull)
+os.environ["GOGC"] = "400"  # short runs of Terraform spend a fifth of their time collecting garbage
 
 
 def pytest_collection_modifyitems(items):

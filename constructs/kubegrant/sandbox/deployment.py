@@ -1,6 +1,7 @@
 """Terraform, run on synthesized stacks against a sandbox, with state of its own."""
 
 import json
+import re
 import shutil
 import subprocess
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from kubegrant.sandbox.control_plane import Sandbox
 from kubegrant.sandbox.processes import SandboxError
 
 _CROSS_STACK = "cross-stack-reference-input-"
+_CHECKSUMS = re.compile(r"^ *hashes = \[.*?\]\n", re.MULTILINE | re.DOTALL)
 
 
 class CdktfApp(Protocol):
@@ -46,7 +48,7 @@ class Deployment:
             shutil.copytree(outdir / listed[name]["workingDirectory"], self.folder / name, dirs_exist_ok=True)
             (self.folder / name / "cdk.tf.json").write_text(json.dumps(self._with_local_state(name, config), indent=1))
             if self._is_used(name):
-                self.run(name, "init")
+                self._initialise(name, config)
 
     def deploy(self, app: CdktfApp) -> None:
         self.load(app)
@@ -82,6 +84,17 @@ class Deployment:
             said = " ".join(done.stderr.split())  # Terraform wraps its lines
             raise SandboxError(f"{self.engine} {arguments[0]} failed in {stack}: {said}\n{done.stdout[-3000:]}")
         return done.stdout
+
+    def _initialise(self, stack: str, config: Mapping[str, Any]) -> None:
+        """Runs `init`, unless it has run for the same providers and backend."""
+        providers = {kind.partition("_")[0] for block in ("resource", "data") for kind in config.get(block, ())}
+        needs = json.dumps([self.engine, config["terraform"], sorted({*providers, *config.get("provider", ())})])
+        record, lock = self.folder / stack / ".terraform/needs.json", self.folder / stack / ".terraform.lock.hcl"
+        if "module" in config or not record.exists() or record.read_text() != needs:
+            self.run(stack, "init")
+            record.write_text(needs)
+            if lock.exists():  # init has just checked the providers; to hash them again is a third of a small plan
+                lock.write_text(_CHECKSUMS.sub("", lock.read_text()))
 
     def _state_file(self, stack: str) -> Path:
         return self.folder / stack / "terraform.tfstate"
