@@ -71,6 +71,12 @@ def is_other_token(value: object) -> bool:
     return value < -1e288 if isinstance(value, int | float) else hasattr(value, "__jsii_ref__")
 
 
+def has_unknowns(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(has_unknowns, (*value, *value.values())))
+    return any(map(has_unknowns, value)) if isinstance(value, list) else isinstance(value, Unknown)
+
+
 def concat(*parts: str) -> str:
     """Joins strings. Unlike `+` and f-strings, it keeps an Unknown unknown."""
     text = "".join(parts)

@@ -52,6 +52,25 @@ def test_a_role_changes_shape_and_keeps_no_stale_rule(kube_sandbox, kube_deploym
     assert ann(True, "configmaps") and ann(False, "secrets")
 
 
+def test_an_aggregated_role_is_deleted_before_its_parts(kube_sandbox, kube_deployment, tmp_path):
+    from kubegrant import AggregatedClusterRole, ClusterRole
+
+    app, stack = new_stack(tmp_path)
+    ClusterRole(stack, "early", name="early", rules=[reading("pods")], labels={"to": "top"})
+    top = AggregatedClusterRole(stack, "top", name="top", aggregates=[{"to": "top"}])
+    mid = AggregatedClusterRole(stack, "mid", name="mid", aggregates=[{"to": "mid"}], aggregate_to=[top])
+    ClusterRole(stack, "late", name="late", rules=[reading("nodes")], aggregate_to=[mid])
+    # These two wait for a whole, and must make no cycle.
+    ClusterRole(stack, "waits", name="waits", rules=[reading("nodes")], aggregate_to=[mid], depends_on=[top])
+    notes = {"whole": top.resource.get_string_attribute("id")}
+    ClusterRole(stack, "refers", name="refers", rules=[reading("nodes")], aggregate_to=[top], annotations=notes)
+    kube_deployment.deploy(app)
+
+    log = kube_deployment.run("mine", "destroy", "-auto-approve")
+    for whole, part in (("top", "early"), ("top", "mid"), ("mid", "late")):
+        assert log.index(f"role_v1.{whole}: Destruction complete") < log.index(f"role_v1.{part}: Destroying")
+
+
 def test_a_rule_joins_a_built_in_role_and_leaves_it(kube_sandbox, deploy):
     role = {"name": "widgets", "rules": [{"api_groups": ["example.com"], "resources": ["widgets"], "verbs": ["get"]}]}
     grants = {"rbac_roles": {"admin": [{"user": "bo", "namespaces": ["default"]}]}}

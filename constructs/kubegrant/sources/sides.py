@@ -23,7 +23,7 @@ from kubegrant.sources.stacks import Stack, is_synthesized, stacks_by_cluster
 from kubegrant.sources.states import state_resources
 from kubegrant.sources.synthesized import STACK_FILE, from_configurations, is_configuration
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
-from kubegrant.text import Unknown
+from kubegrant.text import has_unknowns
 
 Sides = dict[str, Side]  # by cluster
 
@@ -102,7 +102,7 @@ def side_of_stacks(name: str, stacks: Sequence[Stack]) -> Side:
     source = from_configurations(name, {str(stack.file): stack.config for stack in stacks})
     rbac = [each for each in source.objects if isinstance(each, Role | Binding)]
     reviewed = {*map(_declaration, rbac)}
-    vague = {_declaration(each) for each in rbac if key_of(each) in source.doubts or _has_unknowns(each.manifest())}
+    vague = {_declaration(each) for each in rbac if key_of(each) in source.doubts or has_unknowns(each.manifest())}
     written, others, unresolved = [], {}, {}
     for stack in stacks:
         inputs = [stack.config.get(section) for section in ("locals", "variable", "data")]
@@ -163,9 +163,3 @@ def _declared(stack: Stack) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _declaration(item: KubeObject) -> tuple[str | None, str]:
     return item.place.file, item.place.path.partition("[")[0]
-
-
-def _has_unknowns(value: object) -> bool:
-    if isinstance(value, dict):
-        return any(map(_has_unknowns, (*value, *value.values())))
-    return any(map(_has_unknowns, value)) if isinstance(value, list) else isinstance(value, Unknown)

@@ -26,6 +26,7 @@ from kubegrant.spec.base import Model, from_python
 from kubegrant.terraform import keeping
 from kubegrant.terraform.addresses import address_of, under_provider
 from kubegrant.terraform.adopted import adopt
+from kubegrant.terraform.aggregation import order_aggregation
 from kubegrant.terraform.safeguards import options_for, safeguard
 from kubegrant.terraform.translation import is_typed, resource_for
 from kubegrant.text import with_tokens
@@ -116,6 +117,8 @@ class KubeConstruct(Construct):
             resource = resource_for(self, f"{item.kind}-{address}", item, **options)
             resource.override_logical_id(address)
         safeguard(self, item, resource, address, self._provider)
+        if isinstance(item, Role) and not item.namespace:
+            order_aggregation(resource, item, waits, self._provider)
         self._made[item.identity] = Made(item, resource)
         self._resources.append(resource)
         return resource
