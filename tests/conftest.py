@@ -14,9 +14,14 @@ for name in os.environ.keys() - {"KUBEGRANT_CACHE", "KUBEGRANT_TEST_CHROMIUM"}:
         del os.environ[name]
 os.environ.update(pinned_tools().environment(), KUBECONFIG=os.devnull)
 os.environ["GOGC"] = "400"  # short runs of Terraform spend a fifth of their time collecting garbage
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of hundreds of child processes compiles its code anew
+
+# These take minutes. Started last, they would leave the other workers idle.
+_FIRST = ("tests/test_", "tests/terraform/")
 
 
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(prefix) for prefix in _FIRST])
     for item in items:
         if "kube_sandbox" in item.fixturenames:
             item.add_marker(pytest.mark.slow)

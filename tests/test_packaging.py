@@ -46,7 +46,7 @@ def repository(tmp_path_factory):
 
 
 def installed(requirement, folder):
-    """The `bin` of a new environment, once it has synthesized a user's own stack."""
+    """The `bin` of a new environment."""
     venv.create(folder / "venv")
     python = folder / "venv/bin/python"
     locked = json.loads((ROOT / "Pipfile.lock").read_text())["default"]
@@ -54,15 +54,15 @@ def installed(requirement, folder):
         folder, "\n".join(name + each["version"] for name, each in locked.items() if "version" in each), "pins"
     )
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", "--constraint", pins, requirement)
-    run(python, written(folder, OWN_STACK, "mine.py"), cwd=folder)
-    config = json.loads((folder / "cdktf.out/stacks/mine/cdk.tf.json").read_text())
-    assert len(config["resource"]["kubernetes_role_binding_v1"]) == 2
     return python.parent
 
 
 def test_a_wheel_synthesizes_a_users_stack(repository, tmp_path):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
-    installed(next(tmp_path.glob("*.whl")), tmp_path)
+    commands = installed(next(tmp_path.glob("*.whl")), tmp_path)
+    run(commands / "python", written(tmp_path, OWN_STACK, "mine.py"), cwd=tmp_path)
+    config = json.loads((tmp_path / "cdktf.out/stacks/mine/cdk.tf.json").read_text())
+    assert len(config["resource"]["kubernetes_role_binding_v1"]) == 2
     assert list(tmp_path.glob("venv/lib/*/site-packages/kubegrant/py.typed"))
 
 
