@@ -27,6 +27,8 @@ def instance(**rbac):
         ("", "p, dev, applications, **, **, allow", "high"),
         ("", "p, dev, applications, sync, */*, allow", "medium"),
         ("", "p, dev, applications, *, shop/*, allow", "low"),
+        ("", "p, dev, accounts, update, admin, allow", "high"),
+        ("", "p, dev, accounts, update, dev, allow", "low"),
         ("", "p, dev, *, *, */*, deny", None),
     ],
 )

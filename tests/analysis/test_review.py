@@ -105,12 +105,19 @@ DENIAL = {"resource": "applications", "actions": ["delete"], "object": "*/*", "e
         ([BOT | {"policy": [DENIAL]}], [BOT], [("user-policy", "medium")]),
         ([ADMIN], [ADMIN | {"login": True}], [("user-changed", "high")]),
         ([ADMIN], [ADMIN | {"token_lifetime": "never"}], [("user-changed", "high")]),
+        ([ADMIN], [ADMIN | {"token_lifetime": "36500d"}], [("user-changed", "high")]),
+        ([ADMIN], [ADMIN | {"token_lifetime": "1d"}], [("user-changed", "low")]),
         ([BOT], [BOT], []),
     ],
 )
 def test_argo_cd_users(review, mode, old, new, expected):
     result = review(argocd(mode, *old), argocd(mode, *new))
     assert (events(result), result["not_reviewed"]) == (expected, [])
+
+
+def test_a_new_user_has_the_default_policy(review):
+    base, head = (argocd("operator", *users, spec={"rbac": {"defaultPolicy": "role:admin"}}) for users in ([], [BOT]))
+    assert events(review(base, head)) == [("user-added", "high")]
 
 
 def test_a_rotation(review):

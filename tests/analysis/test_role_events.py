@@ -18,3 +18,13 @@ def test_a_bound_role_is_told_once_by_its_holders(cli, tmp_path):
     held = granting(reader=[grant("dev", "shop")])
     review = reviewed(cli, tmp_path, reader("pods") | held, reader("pods services") | held)
     assert (effects(review), events(review)) == ([("gained", "dev", "reader", "shop")], [])
+
+
+def test_the_other_half_of_an_aggregation_may_be_in_the_cluster(cli, tmp_path):
+    def gathering(*keys):
+        return {"cluster_roles": [{"name": "whole", "aggregates": [{key: "true"} for key in keys]}]}
+
+    offered = {"cluster_roles": [reader("pods")["cluster_roles"][0] | {"labels": {"x.io/aggregate-to-y": "true"}}]}
+    for narrow, wide in ((gathering("a"), gathering("a", "b")), (reader("pods"), offered)):
+        assert events(reviewed(cli, tmp_path, narrow, wide)) == [("role-changed", "low")]
+        assert events(reviewed(cli, tmp_path, wide, narrow)) == []

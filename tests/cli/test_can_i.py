@@ -46,3 +46,10 @@ def test_a_list_of_groups_is_not_one_group(cli, tmp_path):
     status, _, err = cli(*question, "dev,ops")
     assert (status, "repeat the option" in err) == (2, True)
     assert "Group dev, which is only a part of" in cli(*question, "dev, ops")[1]
+
+
+def test_a_name_typed_in_an_ascii_locale_is_still_found(cli, tmp_path):
+    spec = tmp_path / "spec.yaml"
+    spec.write_text("rbac_roles: {view: [{group_name: équipe, cluster_wide: true}]}", encoding="utf-8")
+    typed = "équipe".encode().decode("ascii", "surrogateescape")
+    assert cli("can-i", "get", "pods", "--as-group", typed, "--from", spec)[0] == 0

@@ -2,7 +2,9 @@ import json
 import subprocess
 import sys
 
-from tests.support import ROOT, written
+import pytest
+
+from tests.support import ROOT, app_of, written
 
 
 def test_the_example_is_valid_and_nothing_loads_node():
@@ -26,3 +28,14 @@ def test_it_warns_of_a_grant_that_ends_soon(cli, tmp_path, monkeypatch):
     )
     assert status == 0
     assert "warning:" in err and "expires soon" in err
+
+
+@pytest.mark.slow
+def test_a_doubtful_name_in_a_check_is_warned_of_here_and_at_synth(cli, tmp_path, capsys):
+    check = "{as_group: developer, verb: get, resource: secrets, namespace: default, expected: no}"
+    spec = written(
+        tmp_path, f"rbac_roles: {{edit: [{{group_name: developers, cluster_wide: true}}]}}\nchecks: [{check}]"
+    )
+    assert "did you mean 'developers'" in cli("validate", spec)[2]
+    app_of(spec, tmp_path)
+    assert "did you mean 'developers'" in capsys.readouterr().err

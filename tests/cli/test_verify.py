@@ -157,3 +157,4 @@ def test_a_spec_without_checks_passes_only_if_that_is_allowed(cli, tmp_path):
     spec = tmp_path / "empty.yaml"
     spec.write_text("rbac_roles: {}")
     assert [cli("verify", "--from", spec, *options)[0] for options in ([], ["--allow-empty"])] == [2, 0]
+    assert cli("verify", "--from", spec, "--allow-empty", "--as=misspelt")[0] == 2

@@ -16,7 +16,8 @@ def test_many_low_notes_share_one_entry(cli, tmp_path):
 def test_the_verdict_says_how_grave_an_accepted_finding_is(cli, tmp_path):
     head = granting(**{"cluster-admin": [grant("ops")]})
     head["accepted_findings"] = [{"rule": "cluster-admin", "group": "ops", "reason": "they run it"}]
-    assert "1 critical finding is accepted" in compared(cli, tmp_path, granting(), head)[1].splitlines()[0]
+    verdict = compared(cli, tmp_path, granting(), head)[1].splitlines()[0]
+    assert "1 critical finding is accepted; 1 acceptance is added" in verdict
 
 
 def test_a_look_alike_name_is_marked(cli, tmp_path):

@@ -89,7 +89,7 @@ def test_a_fault_is_placed_in_its_revision(cli, project):
     assert (status, "the base can't be read" in err, "HEAD:teams/shop é.yaml:1" in err) == (2, True, True)
 
 
-def test_a_change_to_the_apps_code_is_not_passed_as_no_change(cli, project):
+def test_a_change_to_the_apps_code_is_not_passed_as_no_change(cli, project, monkeypatch):
     (project / "cdktf.json").write_text("{}")
     (project / "main.py").write_text("")
     commit(project.parent)
@@ -104,6 +104,9 @@ def test_a_change_to_the_apps_code_is_not_passed_as_no_change(cli, project):
     for review in (uncommitted, committed):
         assert (events(review), review["events"][0]["details"]) == ([("unknown", "medium")], ["extra.py", "main.py"])
         assert "nobody" not in review["verdict"].lower()
+    monkeypatch.chdir(project.parent)
+    from_above = only_cluster(cli("review", "--base=HEAD~1", "--head=access/kubegrant.yaml", "--format=json"))
+    assert from_above["events"][0]["details"] == ["access/extra.py", "access/main.py"]
 
 
 def test_a_base_that_has_moved_on_is_warned_of(cli, project):

@@ -9,6 +9,7 @@ from kubegrant.text import Unknown
 
 Line = tuple[str, ...]
 
+_EVERYONE = "(everyone who logs in)"
 _BUILT_IN = {"role:admin": Severity.HIGH, "role:readonly": Severity.LOW}
 _PATTERN_STARTS = tuple("*?[{.(^")  # of a glob, or of a regular expression where Argo CD is told to match so
 
@@ -22,7 +23,11 @@ def lines_of(policy: object) -> tuple[Line, ...]:
 
 def default_line(role: object) -> tuple[Line, ...]:
     """The default policy, as a line of its own."""
-    return (("g", "(everyone who logs in)", str(role)),) if role else ()
+    return (("g", _EVERYONE, str(role)),) if role else ()
+
+
+def with_default(own: Iterable[Line], whole: Iterable[Line]) -> list[Line]:
+    return [*own, *(line for line in whole if line[:2] == ("g", _EVERYONE))]
 
 
 def text_of(line: Line) -> str:
@@ -51,7 +56,9 @@ def weight(lines: Iterable[Line], whole: Sequence[Line]) -> Severity | None:
 def _weight_of_permission(line: Line) -> Severity:
     if len(line) != 6 or line[0] != "p":
         return Severity.MEDIUM
-    _, _, resource, action, target, _ = line
+    _, subject, resource, action, target, _ = line
+    if resource == "accounts" and action != "get" and target != subject:  # to set a password is to become that account
+        return Severity.HIGH
     if action == "get" or not all(map(_is_pattern, target.split("/"))):
         return Severity.LOW
     return Severity.HIGH if _is_pattern(resource) or _is_pattern(action) else Severity.MEDIUM

@@ -1,4 +1,4 @@
-"""Changes to roles that no source binds. The cluster may have bindings that the sources lack."""
+"""Changes to roles whose effect depends on bindings or roles that the cluster may have, and the sources lack."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,8 +12,27 @@ from kubegrant.rbac.objects import Role
 
 
 def role_events(before: Policy, after: Policy, access: Sequence[AccessChange]) -> Iterator[Event]:
-    if after.is_complete:
-        return
+    if not after.is_complete:
+        yield from _unbound(before, after, access)
+        yield from _half_seen(before, after)
+
+
+def _half_seen(before: Policy, after: Policy) -> Iterator[Event]:
+    """An aggregation has two sides, and the other may be in the cluster."""
+    selectors = {selector for role in after.roles for selector in role.aggregates}
+    selected = {key for each in selectors for key in (*dict(each.labels), *(term.key for term in each.expressions))}
+    for role in (each for each in after.roles if not each.namespace):
+        old = before.objects.get(key_of(role))
+        if isinstance(old, Role) and set(role.aggregates) - set(old.aggregates):
+            message = f"{role} selects other roles, and gathers any such that the cluster has"
+            yield Event("role-changed", message, Severity.LOW)
+        added = (key for key, _ in role.labels.items() - (old.labels.items() if old else set()))
+        if offers := sorted(key for key in added if "aggregate" in key and key not in selected):
+            message = f"{role} offers its rules to a role that no source has, but the cluster may"
+            yield Event("role-changed", message, Severity.LOW, tuple(offers))
+
+
+def _unbound(before: Policy, after: Policy, access: Sequence[AccessChange]) -> Iterator[Event]:
     bound = {key_of(role) for binding in after.bindings if (role := after.role_of(binding))}
     told = frozenset[Permission]().union(*{each.permissions for each in access if not each.is_whole_role})
     for role in (each for each in after.roles if key_of(each) not in bound):

@@ -1,19 +1,21 @@
 """What a change does to Argo CD's local users and their rights."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from kubegrant.analysis.argocd_policy import Line, default_line, lifted, lines_of, text_of, weight
+from kubegrant.analysis.argocd_policy import Line, default_line, lifted, lines_of, text_of, weight, with_default
 from kubegrant.analysis.changes import Event, LocalAccount, Side
 from kubegrant.analysis.findings import Severity
 from kubegrant.expand.argocd_accounts import RBAC_CONFIG, Settings
 from kubegrant.rbac.objects import Resource
-from kubegrant.spec.durations import go_duration
+from kubegrant.spec.base import Invalid
+from kubegrant.spec.durations import go_duration, seconds_of
 
 _UNKNOWN = "unknown until apply"
-_NEW_WAYS_IN = (("api_key", True), ("login", True), ("token_lifetime", "never"))
+_NEW_WAYS_IN = (("api_key", True), ("login", True))
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def _events(who: str, old: _User | None, new: _User | None, whole: Sequence[Line
         yield Event("user-removed", f"{who} is removed, and its tokens end")
         return
     settings = [f"{key}: {_shown(value)}" for key, value in new.settings.items()]
-    power = weight(new.policy, whole) or Severity.LOW
+    power = weight(with_default(new.policy, whole), whole) or Severity.LOW
     if old is None:
         details = (f"enabled: {_shown(new.is_enabled)}", *settings, *(f"+ {text_of(line)}" for line in new.policy))
         yield Event("user-added", f"{who} is added", power, details)
@@ -72,12 +74,19 @@ def _events(who: str, old: _User | None, new: _User | None, whole: Sequence[Line
     changed = [key for key, value in new.settings.items() if old.settings.get(key) != value]
     if changed:
         details = tuple(f"{key}: {_shown(old.settings.get(key))} -> {_shown(new.settings[key])}" for key in changed)
-        if any((key, new.settings[key]) in _NEW_WAYS_IN for key in changed):
+        if any((key, new.settings[key]) in _NEW_WAYS_IN for key in changed) or _lifetime(new) > _lifetime(old):
             severity: Severity | None = power
         else:
             severity = Severity.LOW if any(new.settings[key] is not False for key in changed) else None
         yield Event("user-changed", f"The settings of {who} change", severity, details)
     yield from _policy_events(who, old.policy, new.policy, whole)
+
+
+def _lifetime(user: _User) -> float:
+    try:
+        return seconds_of(str(user.settings.get("token_lifetime")))
+    except Invalid:  # never, or unknown
+        return math.inf
 
 
 def _policy_events(who: str, old: Sequence[Line], new: Sequence[Line], whole: Sequence[Line]) -> Iterator[Event]:

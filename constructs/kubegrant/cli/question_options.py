@@ -18,11 +18,18 @@ if TYPE_CHECKING:
 EXIT_STATUS = {YES: 0, NO: 1, UNKNOWN: 2}
 
 
+def text(argument: str) -> str:
+    """In an ASCII locale, a name with an accent would match nobody, and get a no."""
+    return argument.encode(errors="surrogateescape").decode()
+
+
 def add_identity(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--as", action=Once, dest="user", default="", help="a user, or system:serviceaccount:NAMESPACE:NAME"
+        "--as", type=text, action=Once, dest="user", default="", help="a user, or system:serviceaccount:NAMESPACE:NAME"
     )
-    parser.add_argument("--as-group", dest="groups", action="append", default=[], metavar="GROUP", help="repeatable")
+    parser.add_argument(
+        "--as-group", type=text, dest="groups", action="append", default=[], metavar="GROUP", help="repeatable"
+    )
 
 
 def add_namespace(parser: ArgumentParser) -> None:
@@ -34,7 +41,7 @@ def add_namespace(parser: ArgumentParser) -> None:
 def add_request(parser: ArgumentParser) -> None:
     parser.add_argument("verb", metavar="VERB")
     parser.add_argument("resource", metavar="RESOURCE", help="resource[.group][/subresource], or a URL path")
-    parser.add_argument("--name", action=Once, default="", help="the name of one object")
+    parser.add_argument("--name", type=text, action=Once, default="", help="the name of one object")
     add_namespace(parser)
 
 

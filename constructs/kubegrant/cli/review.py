@@ -65,8 +65,8 @@ def _of_sources(arguments: Namespace, reader: SideReader) -> list[Change]:
     if old and is_behind(old, new):
         message = f"{quoted(old.name)} has commits that the head lacks, so what they did shows as undone"
         print(f"warning: {message}; merge them, or give the merge base as --base", file=sys.stderr)
-    is_app = Path("cdktf.json").exists() and any(side.spec for side in head.values())
-    code = changed_code(old, new) if old and is_app else ()
+    is_spec = any(side.spec for side in head.values())
+    code = changed_code(old, new, Path(reader.path_in(given) or usual)) if old and is_spec else ()
     return [replace(each, code=code) for each in paired(base, head)]
 
 

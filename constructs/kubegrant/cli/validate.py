@@ -20,13 +20,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     try:
         specs = [loaded_spec(arguments)] if arguments.cluster else load_clusters(arguments.file)
-        for spec in specs:
-            _run_checks(spec)
+        of_checks = [notice for spec in specs for notice in _run_checks(spec)]
     except SpecError as error:
         if arguments.format == "json":
             _print_json(error.problems, (), {})
         raise
-    notices = list(dict.fromkeys(notice for spec in specs for notice in spec.blueprint.notices))
+    notices = list(dict.fromkeys([*(notice for spec in specs for notice in spec.blueprint.notices), *of_checks]))
     counts = {spec.cluster: Counter(item.kind for item in spec.blueprint.objects()) for spec in specs}
     if arguments.format == "json":
         _print_json((), notices, counts)
@@ -41,11 +40,12 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _run_checks(spec: LoadedSpec) -> None:
-    if spec.spec.checks:
-        from kubegrant.proof import enforce_checks  # slow to import
+def _run_checks(spec: LoadedSpec) -> list[Notice]:
+    if not spec.spec.checks:
+        return []
+    from kubegrant.proof import enforce_checks  # slow to import
 
-        enforce_checks(spec)
+    return enforce_checks(spec)
 
 
 def _print_json(problems: Sequence[Problem], notices: Sequence[Notice], counts: dict[str, Counter[str]]) -> None:

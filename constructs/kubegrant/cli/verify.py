@@ -104,7 +104,7 @@ def _table(arguments: Namespace, policy: Policy) -> list[Expectation]:
     if arguments.checks:
         checks = [check for path in arguments.checks for check in read_checks(path, arguments.cluster)]
         return expectations(checks, policy.catalogue, who)
-    if (table := spec_expectations(policy.specs, policy.catalogue, who)) or arguments.allow_empty:
+    if (table := spec_expectations(policy.specs, policy.catalogue, who)) or (arguments.allow_empty and not who):
         return table
     about = f" about {who}" if who else ""
     raise KubegrantError(printable(f"{NO_CHECKS}; give --checks FILE, or a spec that has checks{about}"))

@@ -19,7 +19,7 @@ _MAX_LISTED = 4  # namespaces, subjects or roles in one line
 _MAX_RULES = 8  # beyond that, the roles that hold them say more
 _MAX_NOTES = 4  # low findings; beyond that, one entry counts them
 _UNNAMED_IN_VERDICT = (
-    *("acceptance", "check-removed", "cluster-moved", "dropped"),
+    *("check-removed", "cluster-moved", "dropped"),
     *("guard-removed", "let-go", "role-changed", "state-moved"),
 )
 _UNSURE = ("cluster-moved", "deleted", "dropped", "expired", "role-changed", "unknown")
@@ -66,6 +66,7 @@ def verdict(reviews: Sequence[Review]) -> str:
     facts += (
         _counted(sum(not f.path for each in reviews for f in each.opened), "new finding", "new findings"),
         _counted(len(accepted), f"{gravest} finding is accepted", f"findings are accepted, up to {gravest}"),
+        _counted(kinds["acceptance"], "acceptance is added or prolonged", "acceptances are added or prolonged"),
         _counted(kinds["deleted"], "namespace or CRD is deleted", "namespaces or CRDs are deleted"),
         _counted(kinds["check-fails"], "check fails", "checks fail"),
         _counted(kinds["expired"], "entry has expired", "entries have expired"),

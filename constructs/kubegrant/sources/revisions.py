@@ -12,7 +12,10 @@ from kubegrant.problems import KubegrantError, Problem, SpecError, printable, qu
 from kubegrant.spec.files import SUFFIXES
 
 _LINK_MODE = b"120000"
-_CODE = ("*.py", "*.tf", "*.tf.json", "cdktf.json", "requirements*.txt", "Pipfile*", "pyproject.toml", "*.lock")
+_CODE = (
+    *("*.py", "*.tf", "*.tf.json", "*.auto.tfvars", "terraform.tfvars"),
+    *("cdktf.json", "requirements*.txt", "Pipfile*", "pyproject.toml", "*.lock"),
+)
 
 
 @dataclass(frozen=True)
@@ -36,14 +39,19 @@ def has_commits() -> bool:
         raise KubegrantError(f"there is no HEAD to compare with ({error}); give --base") from None
 
 
-def changed_code(base: Revision, head: Revision | None) -> tuple[str, ...]:
-    """The files below the current folder that may bear on what a cdktf app makes. No `head` means the work tree."""
+def changed_code(base: Revision, head: Revision | None, spec: Path) -> tuple[str, ...]:
+    """The files of the spec's cdktf project that may bear on what its app makes. No `head` means the work tree."""
+    folders = (*spec.resolve().parents, Path.cwd())
+    project = next((each for each in folders if each.is_relative_to(_top()) and (each / "cdktf.json").exists()), None)
+    if project is None:
+        return ()
     trees = (base.tree, head.tree) if head else (base.tree,)
-    names = _git("diff", "--name-only", "--relative", "--no-renames", "-z", *trees, "--", *_CODE)
+    names = _git("diff", "--name-only", "--relative", "--no-renames", "-z", *trees, "--", *_CODE, cwd=project)
     if not head:
-        names += _git("ls-files", "--others", "--exclude-standard", "-z", "--", *_CODE)
+        names += _git("ls-files", "--others", "--exclude-standard", "-z", "--", *_CODE, cwd=project)
     paths = sorted(os.fsdecode(name) for name in names.split(b"\0")[:-1])
-    return tuple(path for path in paths if not path.startswith((".venv/", "cdktf.out/")))
+    own = (path for path in paths if not path.startswith((".venv/", "cdktf.out/")))
+    return tuple(os.path.relpath(project / path) for path in own if project / path != spec.resolve())
 
 
 def is_behind(base: Revision, head: Revision | None) -> bool:

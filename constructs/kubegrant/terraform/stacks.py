@@ -40,8 +40,7 @@ class Access(_FromSpec):
     """Namespaces, roles and bindings. A check of the spec that fails raises SpecError."""
 
     def _build(self, spec: LoadedSpec) -> None:
-        enforce_checks(spec)
-        announce(spec.blueprint.notices)
+        announce([*spec.blueprint.notices, *enforce_checks(spec)])
         self._add_all(spec.blueprint.access)
 
 
