@@ -52,8 +52,9 @@ def _of_sources(arguments: Namespace, reader: SideReader) -> list[Change]:
     if arguments.base is None and not has_commits():
         return paired({}, head)
     given_base = "HEAD" if arguments.base is None else arguments.base
+    head_path = reader.path_in(given) or usual
     try:
-        base = reader.read(given_base, reader.path_in(given) or usual)
+        base = reader.read(given_base, head_path)
     except SpecError as error:
         remedy = "mend it, or give a --base from before it broke"
         raise KubegrantError(f"the base can't be read, so nothing can be compared with it; {remedy}\n{error}") from None
@@ -66,7 +67,7 @@ def _of_sources(arguments: Namespace, reader: SideReader) -> list[Change]:
         message = f"{quoted(old.name)} has commits that the head lacks, so what they did shows as undone"
         print(f"warning: {message}; merge them, or give the merge base as --base", file=sys.stderr)
     is_spec = any(side.spec for side in head.values())
-    code = changed_code(old, new, Path(reader.path_in(given) or usual)) if old and is_spec else ()
+    code = changed_code(old, new, Path(head_path)) if old and is_spec else ()
     return [replace(each, code=code) for each in paired(base, head)]
 
 

@@ -41,8 +41,9 @@ def has_commits() -> bool:
 
 def changed_code(base: Revision, head: Revision | None, spec: Path) -> tuple[str, ...]:
     """The files of the spec's cdktf project that may bear on what its app makes. No `head` means the work tree."""
-    folders = (*spec.resolve().parents, Path.cwd())
-    project = next((each for each in folders if each.is_relative_to(_top()) and (each / "cdktf.json").exists()), None)
+    spec, top = spec.resolve(), _top()
+    folders = (*spec.parents, Path.cwd())
+    project = next((each for each in folders if each.is_relative_to(top) and (each / "cdktf.json").exists()), None)
     if project is None:
         return ()
     trees = (base.tree, head.tree) if head else (base.tree,)
@@ -51,7 +52,7 @@ def changed_code(base: Revision, head: Revision | None, spec: Path) -> tuple[str
         names += _git("ls-files", "--others", "--exclude-standard", "-z", "--", *_CODE, cwd=project)
     paths = sorted(os.fsdecode(name) for name in names.split(b"\0")[:-1])
     own = (path for path in paths if not path.startswith((".venv/", "cdktf.out/")))
-    return tuple(os.path.relpath(project / path) for path in own if project / path != spec.resolve())
+    return tuple(os.path.relpath(project / path) for path in own if project / path != spec)
 
 
 def is_behind(base: Revision, head: Revision | None) -> bool:

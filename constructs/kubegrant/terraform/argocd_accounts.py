@@ -30,8 +30,9 @@ from kubegrant.terraform.argocd_signer import (
     literal_connection,
     revoking_provisioner,
 )
-from kubegrant.terraform.base import KubeConstruct, Made
+from kubegrant.terraform.base import KubeConstruct
 from kubegrant.terraform.blocks import Fragment, add_precondition, reference, terraform_data
+from kubegrant.terraform.made import Made
 from kubegrant.terraform.translation import as_templates
 from kubegrant.text import Unknown, expression, template
 

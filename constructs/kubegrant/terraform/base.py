@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -26,7 +26,7 @@ from kubegrant.spec.base import Model, from_python
 from kubegrant.terraform import keeping
 from kubegrant.terraform.addresses import address_of, under_provider
 from kubegrant.terraform.adopted import adopt
-from kubegrant.terraform.aggregation import order_aggregation
+from kubegrant.terraform.made import Made, order_aggregation
 from kubegrant.terraform.safeguards import options_for, safeguard
 from kubegrant.terraform.translation import is_typed, resource_for
 from kubegrant.text import with_tokens
@@ -35,12 +35,6 @@ M = TypeVar("M", bound=Model)
 T = TypeVar("T")
 
 Identity = tuple[str, str, str]
-
-
-@dataclass(frozen=True)
-class Made:
-    item: KubeObject | Release
-    resource: TerraformResource | None
 
 
 # What each stack holds for each provider alias, so that constructs wait for each other's objects.
@@ -117,9 +111,9 @@ class KubeConstruct(Construct):
             resource = resource_for(self, f"{item.kind}-{address}", item, **options)
             resource.override_logical_id(address)
         safeguard(self, item, resource, address, self._provider)
-        if isinstance(item, Role) and not item.namespace:
-            order_aggregation(resource, item, waits, self._provider)
-        self._made[item.identity] = Made(item, resource)
+        made = Made(item, resource, tuple(waits))
+        order_aggregation(made, self._made.values())
+        self._made[item.identity] = made
         self._resources.append(resource)
         return resource
 
@@ -139,7 +133,7 @@ class KubeConstruct(Construct):
                 yield made.resource
 
     def _cluster_roles(self) -> list[Role]:
-        return [made.item for made in self._made.values() if isinstance(made.item, Role) and not made.item.namespace]
+        return [role for made in self._made.values() if (role := made.cluster_role)]
 
     def _refusal(self, message: str, remedy: str) -> SpecError:
         return SpecError([Problem(Place(path=self.node.path), message, remedy)])
