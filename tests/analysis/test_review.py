@@ -120,6 +120,14 @@ def test_a_new_user_has_the_default_policy(review):
     assert events(review(base, head)) == [("user-added", "high")]
 
 
+def test_a_lifetime_that_could_not_be_read_and_becomes_never(review):
+    def instance(lifetime):
+        spec = {"localUsers": [BOT | {"tokenLifetime": lifetime}], "rbac": {"policy": "g, bot, role:admin"}}
+        return manifest("argoproj.io/v1beta1", "ArgoCD", "cd", spec=spec)
+
+    assert events(review(instance("$LIFETIME"), instance("0"))) == [("user-changed", "high")]
+
+
 def test_a_rotation(review):
     assert events(review(argocd("direct", BOT), argocd("direct", BOT | {"rotation": "2"}))) == [("user-rotated", None)]
 

@@ -15,7 +15,7 @@ from kubegrant.spec.base import Invalid
 from kubegrant.spec.durations import go_duration, seconds_of
 
 _UNKNOWN = "unknown until apply"
-_NEW_WAYS_IN = (("api_key", True), ("login", True))
+_NEW_WAYS_IN = (("api_key", True), ("login", True), ("token_lifetime", "never"))
 
 
 @dataclass(frozen=True)
