@@ -123,6 +123,11 @@ def test_argocd_extensions_reach_their_own_controller_and_leave(kube_sandbox, ku
 
     kube_deployment.destroy()
     assert controller("main", False, "list", "pods")
+    for component, verb, resource in (
+        ("server", "patch", "pods"),
+        ("applicationset-controller", "create", "applications.argoproj.io"),
+    ):
+        assert says(kube_sandbox, False, verb, resource, user=f"system:serviceaccount:cd:main-argocd-{component}")
 
 
 @pytest.mark.slow

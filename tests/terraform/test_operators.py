@@ -135,6 +135,48 @@ def test_a_full_install_runs_restricted_and_its_options_can_be_taken_back(kube_s
     assert kube_deployment.changes() == {}
 
 
+def test_each_of_an_operators_rights_can_be_taken_away(kube_sandbox, deploy, tmp_path):
+    make_namespaces(kube_sandbox, "still-watched", "once-watched")
+    published = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "metadata": {"name": "theirs"}}
+    published["rules"] = [{"apiGroups": [""], "resources": ["services"], "verbs": ["get"]}]
+    (tmp_path / "role.json").write_text(json.dumps(published))
+    operator = {"name": "op", "namespace": "op-system", "image": "example.com/op:1", "wait": False}
+    narrow = operator | {
+        "manages": ["gadgets.example.com"],
+        "watch_namespaces": ["still-watched"],
+        "leader_election": {"lease": "second"},
+    }
+    wide = operator | {
+        "manages": ["gadgets.example.com", "widgets.example.com"],
+        "watch_namespaces": ["still-watched", "once-watched"],
+        "leader_election": {"lease": "first"},
+        "rules": [{"api_groups": [""], "resources": ["configmaps"], "verbs": ["get"]}],
+        "rules_from": [tmp_path / "role.json"],
+    }
+    narrowed_away = [
+        ("update", "gadgets.example.com", "once-watched", ""),
+        ("update", "widgets.example.com/status", "still-watched", ""),
+        ("get", "configmaps", "still-watched", ""),
+        ("get", "services", "still-watched", ""),
+        ("update", LEASES, "op-system", "first"),
+    ]
+    kept = [("update", "gadgets.example.com", "still-watched", ""), ("create", "events", "still-watched", "")]
+    new_lease = [("update", LEASES, "op-system", "second")]
+
+    def all_get(expected, questions):
+        for verb, resource, namespace, name in questions:
+            asked = {"user": "system:serviceaccount:op-system:op", "namespace": namespace, "name": name}
+            assert says(kube_sandbox, expected, verb, resource, **asked), (verb, resource, asked)
+
+    deploy({"operators": [wide]})
+    all_get(True, narrowed_away + kept)
+    deploy({"operators": [narrow]})
+    all_get(False, narrowed_away)
+    all_get(True, kept + new_lease)
+    deploy({"namespaces": [{"name": "op-system", "existing": True}]})
+    all_get(False, kept + new_lease)
+
+
 def test_a_rollout_that_times_out_is_reported_and_the_next_deploy_works(kube_sandbox, kube_deployment, tmp_path):
     from cdktf import App, TerraformStack
     from cdktf_cdktf_provider_kubernetes.provider import KubernetesProvider
