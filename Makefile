@@ -19,7 +19,7 @@ test: setup lint
 test-oldest: setup
 	KUBEGRANT_KUBERNETES=1.30.3 $(BIN)/pytest tests/cli/test_live_commands.py tests/checks/test_deployer.py tests/test_example.py
 	KUBEGRANT_TERRAFORM=1.9.1 $(BIN)/pytest -k "not tofu" tests/sandbox/test_tools.py tests/test_deploy_workflow.py \
-		tests/project/test_deploy.py::test_lost_state_keeps_no_access_alive \
+		tests/live/test_deploy.py::test_lost_state_keeps_no_access_alive \
 		tests/terraform/argocd/test_user_resources.py::test_tokens_appear_renew_and_die \
 		tests/terraform/argocd/test_revocation.py::test_dropping_the_section_or_instance_revokes_what_others_touched
 	KUBEGRANT_TERRAFORM=1.10.0 $(BIN)/pytest tests/terraform/test_backends.py::test_two_applies_contend_for_a_lock_file_in_s3
@@ -30,7 +30,7 @@ test-gitlab: setup
 test-cdktn: setup
 	$(BIN)/pytest tests/frameworks tests/thorough/test_cdktn_*.py tests/thorough/test_provider_faults.py
 	PYTHONPATH=$(CURDIR)/tests/support/as_cdktn $(BIN)/pytest --numprocesses 3 --dist loadfile -m slow \
-		tests/test_example.py tests/terraform tests/project tests/cli/test_plan*.py tests/review
+		tests/test_example.py tests/terraform tests/live tests/cli/test_plan*.py tests/review
 
 quick: setup
 	$(BIN)/pytest --numprocesses 2 -m "not slow"

@@ -6,8 +6,8 @@ So the time is kubegrant's own, and none of it is the API server's.
 import sys
 
 from kubegrant.cli.terminal import style_for
-from kubegrant.drift.compare import drift
-from kubegrant.drift.run import DriftReport
+from kubegrant.live.drift.compare import drift
+from kubegrant.live.drift.run import DriftReport
 from kubegrant.reports.drift import as_text
 from kubegrant.sources.detect import read_source
 from kubegrant.sources.policy import policy_of

@@ -91,7 +91,7 @@ def test_the_program_that_locates_state_still_runs(tmp_path):
     (tmp_path / ".terraform").mkdir()
     backend = {"type": "s3", "config": {"bucket": "state", "key": "kubegrant/users.tfstate"}}
     (tmp_path / ".terraform/terraform.tfstate").write_text(json.dumps({"backend": backend}))
-    done = run_module("kubegrant.tokens.state_location", folder=tmp_path)
+    done = run_module("kubegrant.live.argocd_users.state_location", folder=tmp_path)
     assert json.loads(done.stdout) == {"location": "b6c43120559a"}  # clusters hold this digest, in each user's marker
 
 
@@ -101,12 +101,12 @@ def test_the_programs_that_reach_the_cluster_still_run(step, tmp_path):
     provider = {"config_path": str(tmp_path / "absent-kubeconfig")}
     if step == "rollout":
         request = {"provider": provider, "namespace": "shop", "name": "web", "uid": "1", "seconds": 1}
-        done = run_module("kubegrant.cluster.rollout", folder=tmp_path, KUBEGRANT_ROLLOUT=json.dumps(request))
+        done = run_module("kubegrant.live.rollout", folder=tmp_path, KUBEGRANT_ROLLOUT=json.dumps(request))
     else:
         request = {"namespace": "argocd", "owner": "kubegrant", "state": "1", "uid": "1", "adopts": "false"}
         request |= {"user": "bot", "seen": "", "apply_by": "", "dropped": "bot", "sweep": "1"}
         done = run_module(
-            "kubegrant.tokens.program",
+            "kubegrant.live.argocd_users.program",
             step,
             folder=tmp_path,
             stdin=json.dumps(request | {"provider": json.dumps(provider)}),

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from kubegrant.clock import format_time
+from kubegrant.live.argocd_users.live import config_map_path, secret_path
+from kubegrant.live.argocd_users.signing import Token, read_entries, write_entries
 from kubegrant.sandbox.argocd import argocd_objects
 from kubegrant.sandbox.processes import eventually
-from kubegrant.tokens.live import config_map_path, secret_path
-from kubegrant.tokens.signing import Token, read_entries, write_entries
 
 DAY = 86400
 KEY = bytes(range(200, 232))  # not valid UTF-8

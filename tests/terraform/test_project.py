@@ -1,4 +1,4 @@
-"""What keeps the deploy of a large project fast. tests/project has what such a deploy does to a cluster."""
+"""What keeps the deploy of a large project fast. tests/live has what such a deploy does to a cluster."""
 
 import json
 

@@ -8,9 +8,9 @@ from kubegrant.cli.options import add_cluster, add_connection, add_format, add_s
 from kubegrant.cli.output import print_error, print_report, warn
 from kubegrant.cli.progress import say, working
 from kubegrant.cluster.client import Cluster
+from kubegrant.live.revoke import PendingRevocations, find_revocations, project_of, revoke
 from kubegrant.loading import LoadedSpec, load_for_revoking, one_of
 from kubegrant.problems import KubegrantError, Notice, Place
-from kubegrant.project.revoke import PendingRevocations, find_revocations, project_of, revoke
 from kubegrant.reports.revocations import revocations_json, revocations_text
 
 HELP = Help(

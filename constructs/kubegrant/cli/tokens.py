@@ -9,9 +9,9 @@ from kubegrant.cli.output import print_report
 from kubegrant.cli.progress import say, working
 from kubegrant.cli.terminal import style_for
 from kubegrant.cluster.client import Cluster
+from kubegrant.live.argocd_users.inspection import inspect_tokens
+from kubegrant.live.argocd_users.status import are_fine
 from kubegrant.reports.tokens import statuses_json, statuses_text
-from kubegrant.tokens.inspection import inspect_tokens
-from kubegrant.tokens.status import are_fine
 
 HELP = Help(
     description="""Compares the Argo CD local users in the cluster with the spec, and shows the state and expiry of

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
 from kubegrant.problems import Place
@@ -81,6 +82,15 @@ class RoleRef:
         return f"Role/{self.name}" if self.kind == "Role" else self.name
 
 
+class IfTaken(StrEnum):
+    """What a deploy does if the cluster has an object of the declared name, and it is not the project's."""
+
+    REFUSE = "refuse"
+    ADOPT = "adopt"  # it claims the object, unless that is another project's or Kubernetes' own
+    RENAME = "rename"  # kubegrant made the name up, so another one serves as well
+    SHARE = "share"  # it uses the object as it is. The object is created if it is missing, and is never any project's
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class KubeObject:
     """What every object has. `manifest` returns it as Kubernetes' API takes it."""
@@ -90,6 +100,7 @@ class KubeObject:
     labels: Mapping[str, str] = field(default_factory=dict, hash=False)
     annotations: Mapping[str, str] = field(default_factory=dict, hash=False)
     place: Place = field(default=Place(), compare=False)  # where it was declared
+    if_taken: IfTaken = field(default=IfTaken.REFUSE, compare=False)
 
     @property
     def kind(self) -> str:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from kubegrant.drift.compare import DefinedBy, Drift, State
-from kubegrant.drift.run import DriftReport
+from kubegrant.live.drift.compare import DefinedBy, Drift, State
+from kubegrant.live.drift.run import DriftReport
 from kubegrant.problems import printable
 from kubegrant.reports.style import Style, Tone, plain
 

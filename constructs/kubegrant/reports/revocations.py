@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from kubegrant.live.revocations import Revocation
+from kubegrant.live.revoke import PendingRevocations
 from kubegrant.problems import KubegrantError, printable
-from kubegrant.project.revocations import Revocation
-from kubegrant.project.revoke import PendingRevocations
 
 
 def revocations_text(clusters: Sequence[PendingRevocations]) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from kubegrant.live.argocd_users.status import UserStatus, are_fine
 from kubegrant.reports.columns import Cell, columns
 from kubegrant.reports.style import Style, Tone, Toned, plain
-from kubegrant.tokens.status import UserStatus, are_fine
 
 
 def statuses_text(found: Sequence[UserStatus], style: Style = plain) -> list[str]:

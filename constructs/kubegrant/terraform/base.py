@@ -10,6 +10,7 @@ from constructs import Construct
 from kubegrant.expand.access.adopted import Adopted
 from kubegrant.expand.access.expiry_jobs import ExpiringBinding
 from kubegrant.expand.access.roles import AdoptedRole
+from kubegrant.expand.addresses import address_of, under_provider
 from kubegrant.expand.outputs import KeptKind, Unmanaged, clashes
 from kubegrant.problems import Diagnostics, Notice, Place, Problem, SpecError, quoted
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, namespace_key
@@ -19,7 +20,6 @@ from kubegrant.spec.document import Spec
 from kubegrant.spec.references import references_in
 from kubegrant.terraform import deletion_guard
 from kubegrant.terraform.added_fields import keep_added_fields, keep_added_keys
-from kubegrant.terraform.addresses import address_of, under_provider
 from kubegrant.terraform.backends import keep_state_in_sandbox
 from kubegrant.terraform.blocks import reference
 from kubegrant.terraform.connection import default_provider

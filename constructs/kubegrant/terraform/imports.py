@@ -13,9 +13,9 @@ from typing import Any
 from constructs import Construct
 
 from kubegrant.expand.access.adopted import Adopted
+from kubegrant.expand.addresses import address_of, under_provider
 from kubegrant.rbac.names import RBAC_GROUP, SERVICE_ACCOUNT_PREFIX
 from kubegrant.rbac.objects import KubeObject, Subject
-from kubegrant.terraform.addresses import address_of, under_provider
 from kubegrant.terraform.blocks import Fragment, reference
 from kubegrant.terraform.framework import DataKubernetesResources, TerraformProvider, TerraformResource, TerraformStack
 from kubegrant.terraform.translation import resource_from

@@ -87,7 +87,7 @@ class OperatorInstaller(KubeConstruct):
         local.override_logical_id(address)
         run = {
             "interpreter": [*PYTHON_MODULE],
-            "command": "kubegrant.cluster.rollout",
+            "command": "kubegrant.live.rollout",
             "environment": {"KUBEGRANT_ROLLOUT": f"${{jsonencode(local.{address})}}"},
         }
         lifecycle = {"replace_triggered_by": [reference(deployment)]}

@@ -1,6 +1,6 @@
 """The blocks that make the cluster, and not Terraform's state, the record of what a stack's project has granted.
 
-A plan runs `kubegrant.project.program`, which reads the cluster. What it finds decides four things:
+A plan runs `kubegrant.live.program`, which reads the cluster. What it finds decides four things:
 
 - A declared object that exists is imported, so a lost state does no harm.
 - One that the provider can't update from what it has become is replaced.
@@ -19,12 +19,12 @@ from weakref import WeakKeyDictionary
 from constructs import Construct
 
 from kubegrant.expand.access.adopted import Adopted
+from kubegrant.expand.addresses import under_provider
 from kubegrant.expand.operators.published import IMMUTABLE_KINDS, Published
 from kubegrant.expand.outputs import Unmanaged
 from kubegrant.rbac.names import RETAINED_KINDS
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource, Role
 from kubegrant.rbac.owners import DECLARED_OBJECT, FINISH_STEP, OWNER, Owner, key_text
-from kubegrant.terraform.addresses import under_provider
 from kubegrant.terraform.blocks import PYTHON_MODULE, requiring_external, terraform_data
 from kubegrant.terraform.connection import kubeconfig_settings
 from kubegrant.terraform.framework import (
@@ -37,7 +37,7 @@ from kubegrant.terraform.framework import (
 from kubegrant.terraform.translation import as_templates, is_manifest, resource_type_of
 from kubegrant.unknowns import Unknown, expression, has_unknowns, template
 
-_PROGRAM = (*PYTHON_MODULE, "kubegrant.project.program")
+_PROGRAM = (*PYTHON_MODULE, "kubegrant.live.program")
 
 # Terraform refuses to plan if a resource in state has lost its provider, and quotes the alias. States hold this name.
 _ALIAS_OF_HOME = "this_state_belongs_to_a_project__set_project_in_the_spec__or_give_the_spec_its_own_backend_prefix"
@@ -224,7 +224,7 @@ class ProjectBlocks(TerraformElement):
         return {name: block for name, block in blocks.items() if block}
 
     def _declared(self) -> dict[str, Any]:
-        """Returns what `kubegrant.project.program` reads. None stands for a part of a key that is unresolved."""
+        """Returns what `kubegrant.live.program` reads. None stands for a part of a key that is unresolved."""
         items = [item for item, _ in self._objects]
         unresolved = dict.fromkeys(each.key for each in self._unresolved)
         return {

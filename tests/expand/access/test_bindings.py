@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kubegrant.expand.addresses import address_of
 from kubegrant.rbac.markers import notes_of
-from kubegrant.terraform.addresses import address_of
 from tests.support import EXAMPLES
 from tests.support.specs import loaded, objects, refusal
 

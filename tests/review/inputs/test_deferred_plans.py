@@ -1,10 +1,10 @@
 import pytest
 
 from kubegrant.authorizer.source import Source
+from kubegrant.live.argocd_users.errors import ArgoCdMissingError
 from kubegrant.rbac.objects import Resource
 from kubegrant.review.change import Change, Snapshot
 from kubegrant.review.inputs.deferred_plans import reason_to_defer
-from kubegrant.tokens.errors import ArgoCdMissingError
 
 SHOP = Resource(api_version="v1", type="Namespace", name="shop")
 NO_WIDGETS = 'no matches for kind "Widget" in group "example.com"'

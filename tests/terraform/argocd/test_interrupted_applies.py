@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from kubegrant.tokens.revocation import revoke
+from kubegrant.live.argocd_users.revocation import revoke
 from tests.support.argocd import Install, time_in, works
 from tests.support.specs import argocd_spec
 from tests.support.stacks import app_of

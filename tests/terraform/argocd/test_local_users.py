@@ -3,8 +3,8 @@
 import pytest
 
 from kubegrant import LocalUser, PolicyRule, SpecError
+from kubegrant.live.argocd_users.signing import Token
 from kubegrant.sandbox.processes import SandboxError
-from kubegrant.tokens.signing import Token
 from tests.support.argocd import KEY, Install, encoded, files_of, works
 from tests.support.stacks import new_stack
 

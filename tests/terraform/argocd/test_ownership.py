@@ -8,8 +8,8 @@ import pytest
 
 from kubegrant import KubegrantError
 from kubegrant.cluster.client import Cluster
+from kubegrant.live.argocd_users.program import drop
 from kubegrant.sandbox.processes import SandboxError
-from kubegrant.tokens.program import drop
 from tests.support import written
 from tests.support.argocd import Install, works
 from tests.support.cluster import says

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from kubegrant.live.argocd_users.signing import Token
 from kubegrant.sandbox.argocd import argocd_objects
 from kubegrant.sandbox.processes import SandboxError
-from kubegrant.tokens.signing import Token
 from tests.support import written
 from tests.support.argocd import (
     answers,

@@ -2,8 +2,8 @@
 
 import json
 
+from kubegrant.live.argocd_users.signing import Token
 from kubegrant.sandbox.processes import eventually
-from kubegrant.tokens.signing import Token
 from tests.support import written
 from tests.support.argocd import (
     answers,

@@ -8,10 +8,10 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from kubegrant.live.argocd_users.errors import namespace_missing_argocd
 from kubegrant.rbac.names import CRD_KIND
 from kubegrant.rbac.objects import Resource, nested
 from kubegrant.review.change import Change
-from kubegrant.tokens.errors import namespace_missing_argocd
 
 _MISSING_KIND = re.compile(r'no matches for kind "(?P<kind>[^"]+)" in (?:group|version) "(?P<group>[^"/]+)')
 _MISSING_NAMESPACE = re.compile(r'namespaces "([^"]+)" not found')

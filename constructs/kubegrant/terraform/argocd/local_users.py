@@ -5,6 +5,7 @@ from typing import Any
 
 from constructs import Construct
 
+from kubegrant.expand.addresses import address_of
 from kubegrant.expand.argocd.cluster_roles import expand_argocd_roles
 from kubegrant.expand.argocd.local_users import expand_instance_users, expand_users
 from kubegrant.expand.argocd.operator_mode import expand_argocd_resource
@@ -14,7 +15,6 @@ from kubegrant.rbac.objects import namespace_key
 from kubegrant.spec.argocd import ArgoCd, Mode
 from kubegrant.spec.arguments import LocalUserArgument, RuleArgument
 from kubegrant.spec.containers import ListOf
-from kubegrant.terraform.addresses import address_of
 from kubegrant.terraform.argocd.user_resources import LocalUserWriter, check_unresolved_policy
 from kubegrant.terraform.base import KubeConstruct
 from kubegrant.terraform.framework import ITerraformDependable, TerraformProvider, Token

@@ -1,4 +1,4 @@
-"""The Terraform blocks through which a stack runs `kubegrant.tokens.program` for the local users of one Argo CD."""
+"""The Terraform blocks through which a stack runs its steps for the local users of one Argo CD."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,7 @@ from typing import Any
 
 from constructs import Construct
 
+from kubegrant.expand.addresses import address_of, under_provider
 from kubegrant.expand.argocd.users import (
     CONFIG,
     OWNER_LABEL,
@@ -16,7 +17,6 @@ from kubegrant.expand.argocd.users import (
     InstanceUsers,
     secret_labels,
 )
-from kubegrant.terraform.addresses import address_of, under_provider
 from kubegrant.terraform.blocks import PYTHON_MODULE, Fragment, reference, requiring_external, terraform_data
 from kubegrant.terraform.connection import kubeconfig_settings, provider_settings
 from kubegrant.terraform.framework import (
@@ -34,7 +34,7 @@ from kubegrant.terraform.framework import (
 )
 from kubegrant.unknowns import Unknown, expression, from_template, template
 
-_PROGRAM = (*PYTHON_MODULE, "kubegrant.tokens.program")
+_PROGRAM = (*PYTHON_MODULE, "kubegrant.live.argocd_users.program")
 
 
 class Signer:
@@ -83,7 +83,7 @@ class Signer:
         Fragment(scope, f"external-{self.address}", {"terraform": requiring_external()})
 
     def result(self, key: str) -> str:
-        """Returns the expression for one key of the result of `kubegrant.tokens.planning.plan_users`."""
+        """Returns the expression for one key of the result of `kubegrant.live.argocd_users.planning.plan_users`."""
         return f'local.{self.address}["{key}"]'
 
     def request(self, **values: str) -> str:
@@ -118,7 +118,7 @@ class Signer:
         """Returns the expression for where this Terraform state was kept when it first held these users."""
         address = f"home_{self.address}"
         finder = self._read(TerraformDataSource, address, terraform_resource_type="external")
-        finder.add_override("program", [*PYTHON_MODULE, "kubegrant.tokens.state_location"])
+        finder.add_override("program", [*PYTHON_MODULE, "kubegrant.live.argocd_users.state_location"])
         location = f"${{data.external.{address}.result.location}}"
         home = terraform_data(self._scope, address, input=location, lifecycle={"ignore_changes": ["input"]})
         # A data source that names a new resource directly is not read until apply.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from kubegrant.expand.addresses import under_provider
 from kubegrant.expand.argocd.user_config import config_of
 from kubegrant.expand.argocd.users import (
     CONFIG,
@@ -19,7 +20,6 @@ from kubegrant.rbac.markers import EXPIRES
 from kubegrant.rbac.objects import Resource
 from kubegrant.rbac.owners import PROJECT, Owner
 from kubegrant.spec.local_users import GLOB, POLICY_FIELD
-from kubegrant.terraform.addresses import under_provider
 from kubegrant.terraform.argocd.signer import (
     Signer,
     connection_of,

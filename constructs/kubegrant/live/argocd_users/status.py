@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from kubegrant.clock import Expiry
 from kubegrant.expand.argocd.users import ArgoCdUser, Keys
-from kubegrant.tokens.decision import TokenState, current_token, is_rotated, token_state
-from kubegrant.tokens.live import LiveArgoCd, OwnerMarker
-from kubegrant.tokens.planning import Claim, name_clash
+from kubegrant.live.argocd_users.decision import TokenState, current_token, is_rotated, token_state
+from kubegrant.live.argocd_users.live import LiveArgoCd, OwnerMarker
+from kubegrant.live.argocd_users.planning import Claim, name_clash
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 import pytest
 
 from kubegrant.authorizer.index import AccessIndex
-from kubegrant.drift.compare import DefinedBy, State, drift
-from kubegrant.drift.filters import is_named, is_of_control_plane
+from kubegrant.live.drift.compare import DefinedBy, State, drift
+from kubegrant.live.drift.filters import is_named, is_of_control_plane
 from kubegrant.rbac.markers import BOOTSTRAPPED
 from kubegrant.sources.detect import from_data
 from kubegrant.sources.policy import policy_of

@@ -11,8 +11,8 @@ from enum import Enum, StrEnum, auto
 from kubegrant.authorizer.explain import rule_text
 from kubegrant.authorizer.policy import Policy
 from kubegrant.clock import Expiry
-from kubegrant.drift.overdue import OverdueGrants
 from kubegrant.expand.outputs import Unmanaged
+from kubegrant.live.drift.overdue import OverdueGrants
 from kubegrant.problems import Notice, Place
 from kubegrant.rbac.added_keys import Section, changes_access
 from kubegrant.rbac.aggregation import EffectiveRule

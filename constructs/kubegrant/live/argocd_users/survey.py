@@ -8,9 +8,9 @@ from kubegrant.cluster.client import Cluster, path_of
 from kubegrant.cluster.connection import ClusterError
 from kubegrant.expand.argocd.operator_users import operator_users
 from kubegrant.expand.argocd.users import CONFIG, OPERATOR_API
+from kubegrant.live.argocd_users.live import LiveArgoCd
+from kubegrant.live.argocd_users.planning import require_argocd
 from kubegrant.rbac.markers import has_our_label
-from kubegrant.tokens.live import LiveArgoCd
-from kubegrant.tokens.planning import require_argocd
 
 
 def survey(cluster: Cluster, users: Mapping[str, Sequence[str]], *, everywhere: bool) -> list[LiveArgoCd]:

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from kubegrant.drift.overdue import OverdueGrants
+from kubegrant.live.drift.overdue import OverdueGrants
 from tests.support.specs import grant, granting, loaded, objects
 
 

@@ -9,11 +9,11 @@ from kubegrant.clock import format_time
 from kubegrant.expand.argocd.user_config import config_of
 from kubegrant.expand.argocd.users import CONFIG, RBAC_CONFIG, SECRET, SIGNING_KEY, ArgoCdUser, Keys
 from kubegrant.expand.names import digest
+from kubegrant.live.argocd_users.decision import decide
+from kubegrant.live.argocd_users.errors import ArgoCdMissingError
+from kubegrant.live.argocd_users.live import LiveArgoCd, OwnerMarker
+from kubegrant.live.argocd_users.signing import read_entries, write_entries
 from kubegrant.problems import KubegrantError, quoted
-from kubegrant.tokens.decision import decide
-from kubegrant.tokens.errors import ArgoCdMissingError
-from kubegrant.tokens.live import LiveArgoCd, OwnerMarker
-from kubegrant.tokens.signing import read_entries, write_entries
 
 
 @dataclass(frozen=True)

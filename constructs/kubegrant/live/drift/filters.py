@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kubegrant.authorizer.bootstrap_policy import is_component
 from kubegrant.authorizer.index import AccessIndex
-from kubegrant.drift.compare import DefinedBy, Drift, State
+from kubegrant.live.drift.compare import DefinedBy, Drift, State
 from kubegrant.rbac.api_resources import ApiResource
 from kubegrant.rbac.markers import BOOTSTRAPPED
 from kubegrant.rbac.objects import Binding, ObjectKey, Subject

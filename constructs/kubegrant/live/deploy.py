@@ -6,10 +6,10 @@ from functools import cached_property
 
 from kubegrant.cluster.client import Cluster, Json
 from kubegrant.expand.outputs import Unmanaged
+from kubegrant.live import releases, retained
+from kubegrant.live.live import KINDS, RELEASE_KINDS, LiveObjects, carry_out, discovered_path, path_to, read_objects
+from kubegrant.live.revocations import Revocation, revocations
 from kubegrant.problems import KubegrantError
-from kubegrant.project import releases, retained
-from kubegrant.project.live import KINDS, RELEASE_KINDS, LiveObjects, carry_out, discovered_path, path_to, read_objects
-from kubegrant.project.revocations import Revocation, revocations
 from kubegrant.rbac.markers import BOOTSTRAPPED
 from kubegrant.rbac.matching import may_equal
 from kubegrant.rbac.names import RETAINED_KINDS

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from kubegrant.authorizer.index import AccessIndex
 from kubegrant.authorizer.source import Source
 from kubegrant.cluster.client import Cluster
-from kubegrant.drift.compare import Drift, drift, uncompared_roles
-from kubegrant.drift.filters import is_named, is_of_absent_api, is_of_control_plane, is_owned
+from kubegrant.live.drift.compare import Drift, drift, uncompared_roles
+from kubegrant.live.drift.filters import is_named, is_of_absent_api, is_of_control_plane, is_owned
 from kubegrant.problems import Notice, Place
 from kubegrant.sources.kubernetes.live import from_cluster
 from kubegrant.sources.kubernetes.version import KubernetesVersion, built_in_version, cluster_version

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 
 from kubegrant.cluster.client import Cluster, path_of
 from kubegrant.expand.outputs import Unmanaged
+from kubegrant.live.deploy import Declared, Plan, StackDeploy
 from kubegrant.problems import KubegrantError, Place, printable
-from kubegrant.project.deploy import Declared, Plan, StackDeploy
 from kubegrant.rbac.objects import ObjectKey
 from kubegrant.rbac.owners import REMOVAL_KEY, Owner, key_text
 from kubegrant.spec.decode import object_of

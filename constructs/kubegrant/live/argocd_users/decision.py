@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from kubegrant.expand.argocd.users import ROTATION, TOKEN, Keys, Settings
-from kubegrant.tokens.live import LiveArgoCd
-from kubegrant.tokens.signing import Token, TokenEntry, read_entries
+from kubegrant.live.argocd_users.live import LiveArgoCd
+from kubegrant.live.argocd_users.signing import Token, TokenEntry, read_entries
 
 
 class TokenState(StrEnum):

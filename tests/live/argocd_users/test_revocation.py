@@ -4,7 +4,7 @@ import pytest
 
 from kubegrant.cluster.connection import ClusterError
 from kubegrant.expand.argocd.users import secret_labels
-from kubegrant.tokens.revocation import revoke
+from kubegrant.live.argocd_users.revocation import revoke
 
 
 class RecordingCluster:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from kubegrant.authorizer.source import RBAC_KINDS
 from kubegrant.cluster.client import Cluster, path_of
 from kubegrant.cluster.connection import ClusterError
+from kubegrant.live.live import LiveObjects, carry_out, read_objects
+from kubegrant.live.revocations import Revocation, revocations
 from kubegrant.loading import LoadedSpec
 from kubegrant.problems import KubegrantError, Problem, SpecError
-from kubegrant.project.live import LiveObjects, carry_out, read_objects
-from kubegrant.project.revocations import Revocation, revocations
 from kubegrant.rbac.markers import BOOTSTRAPPED
 from kubegrant.rbac.names import RBAC_GROUP
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role, Subject, nested

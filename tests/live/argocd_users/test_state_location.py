@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kubegrant.tokens.state_location import state_location
+from kubegrant.live.argocd_users.state_location import state_location
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from kubegrant.tokens.errors import ArgoCdMissingError, namespace_missing_argocd
+from kubegrant.live.argocd_users.errors import ArgoCdMissingError, namespace_missing_argocd
 
 
 @pytest.mark.parametrize("margin", ["", "│ "])

@@ -1,4 +1,4 @@
-"""The program that Terraform runs for Argo CD's local users, as `python -m kubegrant.tokens.program STEP`.
+"""The program that Terraform runs for Argo CD's local users, as `python -m kubegrant.live.argocd_users.program STEP`.
 
 - `plan` is an `external` data source. It decides what to write, and writes nothing.
 - `check` runs before Terraform writes a user, and refuses a stale plan or a user that can't be written.
@@ -19,10 +19,10 @@ from typing import Any
 from kubegrant.cluster.client import Cluster
 from kubegrant.cluster.connection import names_cluster
 from kubegrant.expand.argocd.users import RBAC_CONFIG, SETTINGS_PREFIX, ArgoCdUser, Keys, Settings
+from kubegrant.live.argocd_users.live import LiveArgoCd, config_map_path
+from kubegrant.live.argocd_users.planning import Claim, plan_users, sweep_annotation
+from kubegrant.live.argocd_users.revocation import revoke
 from kubegrant.problems import KubegrantError
-from kubegrant.tokens.live import LiveArgoCd, config_map_path
-from kubegrant.tokens.planning import Claim, plan_users, sweep_annotation
-from kubegrant.tokens.revocation import revoke
 
 _REMEDY = "give the provider a `config_path`, or set `read_through_provider`"
 

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from kubegrant import KubegrantError
 from kubegrant.expand.argocd.user_config import config_of
 from kubegrant.expand.argocd.users import ArgoCdUser, Settings, secret_labels
-from kubegrant.tokens.errors import namespace_missing_argocd
-from kubegrant.tokens.live import LiveArgoCd, OwnerMarker, UserSecret
-from kubegrant.tokens.planning import Claim, plan_users
-from kubegrant.tokens.status import DeclaredInstance, statuses
+from kubegrant.live.argocd_users.errors import namespace_missing_argocd
+from kubegrant.live.argocd_users.live import LiveArgoCd, OwnerMarker, UserSecret
+from kubegrant.live.argocd_users.planning import Claim, plan_users
+from kubegrant.live.argocd_users.status import DeclaredInstance, statuses
 
 US = Claim("us", "our-state", adopts=False)
 KEYS = (b"\xff" * 32, b"\x00\xfe" * 16)

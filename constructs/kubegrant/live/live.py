@@ -10,8 +10,8 @@ from kubegrant.authorizer.source import RBAC_KINDS
 from kubegrant.cluster.client import Cluster, Json, path_of
 from kubegrant.cluster.connection import ClusterError
 from kubegrant.expand.argocd.users import OPERATOR_API
+from kubegrant.live.revocations import Revocation
 from kubegrant.problems import Place
-from kubegrant.project.revocations import Revocation
 from kubegrant.rbac.names import INTERCEPTING_KINDS, RBAC_GROUP
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource, Role
 from kubegrant.rbac.owners import PROJECT

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from kubegrant.cluster.client import Cluster
 from kubegrant.cluster.connection import ClusterError
 from kubegrant.expand.argocd.users import CONFIG, RBAC_CONFIG, SECRET, Keys
-from kubegrant.tokens.live import LiveArgoCd, config_map_path, secret_path
+from kubegrant.live.argocd_users.live import LiveArgoCd, config_map_path, secret_path
 
 
 def revoke(cluster: Cluster, namespace: str, names: Sequence[str], owner: str, annotations: Mapping[str, str]) -> None:

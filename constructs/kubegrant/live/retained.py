@@ -11,9 +11,9 @@ from typing import Any
 
 from kubegrant.cluster.client import Cluster, Json, path_of
 from kubegrant.expand.names import digest
+from kubegrant.live.live import KINDS, path_to
+from kubegrant.live.releases import apply
 from kubegrant.problems import KubegrantError
-from kubegrant.project.live import KINDS, path_to
-from kubegrant.project.releases import apply
 from kubegrant.rbac.added_keys import Section, may_stay
 from kubegrant.rbac.names import CRD_KIND
 from kubegrant.rbac.objects import KubeObject, nested

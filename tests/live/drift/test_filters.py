@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from kubegrant.drift.compare import DefinedBy, Drift, State
-from kubegrant.drift.filters import is_of_absent_api
+from kubegrant.live.drift.compare import DefinedBy, Drift, State
+from kubegrant.live.drift.filters import is_of_absent_api
 from kubegrant.rbac.api_resources import ApiResource
 from kubegrant.rbac.objects import Role
 from kubegrant.rbac.rules import Rule

@@ -21,8 +21,8 @@ from kubegrant import load
 from kubegrant.clock import format_time
 from kubegrant.cluster.client import path_of
 from kubegrant.cluster.connection import ClusterError
-from kubegrant.project.live import KINDS
-from kubegrant.project.revoke import find_revocations, revoke
+from kubegrant.live.live import KINDS
+from kubegrant.live.revoke import find_revocations, revoke
 from kubegrant.proof import Proof
 from kubegrant.sandbox.control_plane import start_sandbox
 from kubegrant.sandbox.processes import SandboxError, eventually

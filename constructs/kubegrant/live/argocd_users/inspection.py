@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from kubegrant.cluster.client import Cluster
 from kubegrant.expand.argocd.local_users import expand_instance_users
 from kubegrant.expand.argocd.users import DEFAULT_OWNER
+from kubegrant.live.argocd_users.status import DeclaredInstance, UserStatus, statuses
+from kubegrant.live.argocd_users.survey import survey
 from kubegrant.problems import Diagnostics
 from kubegrant.spec.argocd import ArgoCd
 from kubegrant.spec.document import Spec
-from kubegrant.tokens.status import DeclaredInstance, UserStatus, statuses
-from kubegrant.tokens.survey import survey
 
 
 def inspect_tokens(spec: Spec, cluster: Cluster, namespaces: Sequence[str] = ()) -> list[UserStatus]:
