@@ -12,6 +12,7 @@ from kubegrant.expand.operators.manifests import ManifestFile, Manifests
 from kubegrant.expand.outputs import exactly_one
 from kubegrant.expand.resolution import namespaces_left_out, resolved
 from kubegrant.expand.retirement import retired
+from kubegrant.expand.unread import Unread
 from kubegrant.problems import Diagnostics, Notice, Place, Problem, Refusal, SpecError, quoted
 from kubegrant.rbac.objects import Role
 from kubegrant.spec.access import Grant, Namespace
@@ -46,6 +47,8 @@ class LoadedSpec:
     context: str | None = None  # None only in a spec without `clusters`: the current context
     retired: bool = False
     tolerated: tuple[Notice, ...] = ()  # the warnings about what would grant, were it not missing or refused
+    unread: tuple[Unread, ...] = ()  # what `load_for_revoking` had to leave out, and must not be revoked
+    is_backend_unread: bool = False
 
     @property
     def project(self) -> str | None:
