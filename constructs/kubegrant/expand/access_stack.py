@@ -26,8 +26,6 @@ def expand_access(spec: Spec, now: datetime, owner: str = "") -> Iterator[Output
     namespaces = diagnostics.collect(with_operator_namespaces(namespaces, spec.operators))
     yield from namespaces
     yield from misspelt_namespace_warnings(spec)
-    if spec.expiry.job_namespace:
-        yield from expiry_namespace(spec.expiry, namespaces)
 
     yield from expand_service_accounts(spec.service_accounts)
     declared = diagnostics.collect(declared_roles(spec))
@@ -46,7 +44,10 @@ def expand_access(spec: Spec, now: datetime, owner: str = "") -> Iterator[Output
         )
     )
     bindings = diagnostics.collect(expand_bindings(grants, spec.bindings.layout, owner, spec.expiry.job_namespace))
-    yield from expiry_jobs((each for each in bindings if isinstance(each, ExpiringBinding)), spec.expiry, now)
+    expiring = [binding for binding in bindings if isinstance(binding, ExpiringBinding)]
+    if jobs := diagnostics.collect(expiry_jobs(expiring, spec.expiry, now)):
+        yield from expiry_namespace(spec.expiry, namespaces)
+        yield from jobs
     yield from bindings
     yield from expand_adopted(spec.adopted)
     yield from diagnostics.problems

@@ -15,7 +15,7 @@ from kubegrant.expand.operators.release import ReleaseInstall, expand_release, w
 from kubegrant.expand.operators.rollouts import expand_manager
 from kubegrant.expand.outputs import Output, Unmanaged, clashes
 from kubegrant.problems import Diagnostics, Notice, Problem, Refusal
-from kubegrant.rbac.objects import KubeObject
+from kubegrant.rbac.objects import IfTaken, KubeObject
 from kubegrant.rbac.owners import Owner, marked
 from kubegrant.spec.argocd import ArgoCd
 from kubegrant.spec.document import Spec
@@ -57,9 +57,7 @@ def expand(spec: Spec, manifests: Manifests, now: datetime, *, skips_refused: bo
     `skips_refused`, so are those that a guard refuses.
     """
     diagnostics = Diagnostics()
-    operators = diagnostics.collect(
-        each for operator in spec.operators for each in expand_install(operator, manifests, spec.project)
-    )
+    operators = diagnostics.collect(each for operator in spec.operators for each in expand_install(operator, manifests))
     releases = [each for each in operators if isinstance(each, ReleaseInstall)]
     custom_resources = (each for release in releases for each in release.instances)
     blueprint = Blueprint(
@@ -79,13 +77,11 @@ def expand(spec: Spec, manifests: Manifests, now: datetime, *, skips_refused: bo
     return _marked(blueprint, spec.project) if spec.project else blueprint
 
 
-def expand_install(
-    operator: OperatorSpec, manifests: Manifests, project: str | None
-) -> Iterator[Install | Problem | Notice]:
+def expand_install(operator: OperatorSpec, manifests: Manifests) -> Iterator[Install | Problem | Notice]:
     """Yields the problems and warnings of an entry of `operators`, and then its one install."""
     if operator.release:
         return expand_release(operator, manifests)
-    return expand_operator(operator, manifests, has_project=bool(project))
+    return expand_operator(operator, manifests)
 
 
 def _marked(blueprint: Blueprint, project: str) -> Blueprint:
@@ -111,13 +107,18 @@ def _all_crds(
 ) -> tuple[KubeObject | Unmanaged, ...]:
     """Returns the CRDs of the `crds` section and of the operators, each once.
 
-    Operators may share a CRD. One that the section marks `existing` is not applied, even if an operator lists it.
+    Operators may share a CRD, which is adopted if any entry says so. One that the section marks `existing` is not
+    applied, even if an operator lists it.
     """
     existing = {each.name for each in declared if isinstance(each, Unmanaged) and not each.delete}
     crds = list(declared)
     for install in operators:
         crds += [crd for crd in install.crds if crd.name not in existing and crd not in crds]
-    return tuple(crds)
+    adopted = {crd.key for install in operators for crd in install.crds if crd.if_taken is IfTaken.ADOPT}
+    return tuple(
+        replace(crd, if_taken=IfTaken.ADOPT) if isinstance(crd, KubeObject) and crd.key in adopted else crd
+        for crd in crds
+    )
 
 
 def _managers(operators: Sequence[OperatorSpec]) -> Iterator[Output]:

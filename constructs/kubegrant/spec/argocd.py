@@ -89,6 +89,9 @@ class ArgoCd(Model):
         "This puts Argo CD's signing key into Terraform state.",
     )
     spec: PassedThrough = Field(default={}, description="In `mode: operator`, the rest of the ArgoCD resource's spec.")
+    adopt: Flag = Field(
+        default=False, description="Take over those of its ClusterRoles, bindings and ArgoCD resource that exist."
+    )
 
     @property
     def label_style(self) -> LabelStyle:

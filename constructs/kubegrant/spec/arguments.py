@@ -178,6 +178,8 @@ class OperatorKeywords(TypedDict, total=False):
     """How long the deploy waits for a rollout."""
     rollouts: RolloutsArgument | None
     """The guard rail, for an operator that reconciles RolloutManagers."""
+    adopt: bool | None
+    """Take over those of its objects that exist, with its CRDs and those of its release."""
 
 
 class PolicyRuleKeywords(TypedDict, total=False):
@@ -662,6 +664,8 @@ class RolloutManagerSpecDict(TypedDict, total=False):
     namespaceScoped: bool | None
     spec: Mapping[str, Any] | None
     """The rest of the RolloutManager's spec."""
+    adopt: bool | None
+    """If a RolloutManager of this name exists, take it over."""
 
 
 RolloutManagerSpecArgument: TypeAlias = RolloutManagerSpecDict | UncheckedDict
@@ -750,6 +754,8 @@ class ServiceAccountSpecDict(TypedDict, total=False):
     automountToken: bool | None
     automount_service_account_token: bool | None
     automountServiceAccountToken: bool | None
+    adopt: bool | None
+    """If a ServiceAccount of this name exists, take it over."""
 
 
 ServiceAccountSpecArgument: TypeAlias = ServiceAccountSpecDict | UncheckedDict

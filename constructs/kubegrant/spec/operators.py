@@ -126,6 +126,7 @@ class Crd(Model):
     name: CrdName | None = Field(default=None, description="A CRD to mark `existing` or `delete`, as PLURAL.GROUP.")
     existing: Flag = Field(default=False, description="Stop managing it, and leave it in the cluster.")
     delete: Flag = Field(default=False, description="Delete it, with all its custom resources.")
+    adopt: Flag = Field(default=False, description="If CRDs of the `file` exist, take them over.")
 
 
 class KeyRef(Model):
@@ -252,6 +253,7 @@ class RolloutManagerSpec(Model):
         description="Whether it is namespace-scoped. This must agree with the operator, as the default does.",
     )
     spec: PassedThrough = Field(default={}, description="The rest of the RolloutManager's spec.")
+    adopt: Flag = Field(default=False, description="If a RolloutManager of this name exists, take it over.")
 
 
 class Rollouts(Model):
@@ -345,4 +347,7 @@ class OperatorSpec(Model):
     wait_seconds: Count = Field(default=300, description="How long the deploy waits for a rollout.")
     rollouts: Rollouts | None = Field(
         default=None, description="The guard rail, for an operator that reconciles RolloutManagers."
+    )
+    adopt: Flag = Field(
+        default=False, description="Take over those of its objects that exist, with its CRDs and those of its release."
     )

@@ -25,3 +25,4 @@ class ServiceAccountSpec(Model):
     automount_token: Flag = Field(
         default=False, description="Mount its token in each pod that runs as it. A pod can still ask for the token."
     )
+    adopt: Flag = Field(default=False, description="If a ServiceAccount of this name exists, take it over.")

@@ -9,11 +9,10 @@ from constructs import Construct
 
 from kubegrant.expand.access.adopted import Adopted
 from kubegrant.expand.access.expiry_jobs import ExpiringBinding
-from kubegrant.expand.access.roles import AdoptedRole
 from kubegrant.expand.addresses import address_of, under_provider
 from kubegrant.expand.outputs import KeptKind, Unmanaged, clashes
 from kubegrant.problems import Diagnostics, Notice, Place, Problem, SpecError, quoted
-from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, namespace_key
+from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Role, namespace_key
 from kubegrant.rbac.owners import Owner, marked
 from kubegrant.spec.base import Model, from_python
 from kubegrant.spec.document import Spec
@@ -187,7 +186,7 @@ class KubeConstruct(Construct):
             metadata = self._project_blocks.metadata_for(item) if self._project_blocks else {}
             resource = resource_for(self, f"{item.kind}-{address}", item, metadata=metadata, **options)
             resource.override_logical_id(address)
-        if isinstance(item, AdoptedRole) and not self._project_blocks:  # a project imports whatever exists
+        if isinstance(item, Role) and item.if_taken is IfTaken.ADOPT and not self._project_blocks:
             import_role(self, item, resource, self._provider)
         keep_added_fields(item, resource)
         apply_workarounds(self, item, resource, address, self._provider)

@@ -157,7 +157,7 @@ class ArgoCdClusterRoles(KubeConstruct):
 
         ArgoCdClusterRoles(stack, "argocd-roles", name="argocd", namespace="argocd")
 
-    The other arguments are the keys of `argocd[].cluster_roles` in the spec.
+    `adopt` takes over those that exist. The other arguments are the keys of `argocd[].cluster_roles` in the spec.
     """
 
     def __init__(
@@ -170,13 +170,14 @@ class ArgoCdClusterRoles(KubeConstruct):
         extensions: Mapping[str, ListOf[RuleArgument]] | None = None,
         label_style: LabelStyle = "gitops",
         service_accounts: Install | ComponentServiceAccountsArgument | None = None,
+        adopt: bool = False,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
         project: str | None = None,
     ) -> None:
         super().__init__(scope, id, provider=provider, depends_on=depends_on, project=project)
         roles = {"extensions": extensions, "label_style": label_style, "service_accounts": service_accounts}
-        instance = self._read(ArgoCd, name=name, namespace=namespace, cluster_roles=roles)
+        instance = self._read(ArgoCd, name=name, namespace=namespace, cluster_roles=roles, adopt=adopt)
         assert instance.cluster_roles
         earlier = _INSTANCES.setdefault(self._stack, {}).setdefault(self._alias, [])
         self._accept(shared_label_problems([*earlier, instance]))

@@ -138,7 +138,7 @@ class Operator(OperatorInstaller):
         if self._spec.rollouts and self._spec.rollouts.managers:
             remedy = "make each with RolloutManager(..., operator=this) in another stack"
             raise self._refusal("a custom resource can be planned only once its CRD exists", remedy)
-        [install] = self._accept(expand_install(self._spec, read_manifests([self._spec]), project))
+        [install] = self._accept(expand_install(self._spec, read_manifests([self._spec])))
         unmanaged = {key for key, entry in self._registry.items() if isinstance(entry.item, Unmanaged)}
         crds = [self._add(crd) for crd in install.crds if crd.key not in unmanaged]
         self._installed = install
@@ -215,6 +215,7 @@ class RolloutManager(KubeConstruct):
         rollouts: RolloutsArgument | None = None,
         namespace_scoped: bool | None = None,
         spec: Mapping[str, Any] | None = None,
+        adopt: bool = False,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
         project: str | None = None,
@@ -230,7 +231,12 @@ class RolloutManager(KubeConstruct):
             self._stack.add_dependency(operator._stack)
         guard_rail = (operator and operator._spec.rollouts) or self._read_value(Rollouts, rollouts or {})
         manager = self._read(
-            RolloutManagerSpec, name=name, namespace=namespace, namespace_scoped=namespace_scoped, spec=spec
+            RolloutManagerSpec,
+            name=name,
+            namespace=namespace,
+            namespace_scoped=namespace_scoped,
+            spec=spec,
+            adopt=adopt,
         )
         earlier = _MANAGERS.setdefault(operator or provider or self._stack, [])
         [resource] = map(self._add, self._accept(expand_manager(manager, guard_rail, earlier)))

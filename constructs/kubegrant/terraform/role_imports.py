@@ -2,16 +2,14 @@
 
 from constructs import Construct
 
-from kubegrant.expand.access.roles import AdoptedRole
+from kubegrant.rbac.objects import Role
 from kubegrant.terraform.blocks import add_precondition, reference
 from kubegrant.terraform.framework import TerraformProvider, TerraformResource, TerraformStack
 from kubegrant.terraform.imports import import_if_live, live_objects
 from kubegrant.unknowns import expression, template
 
 
-def import_role(
-    scope: Construct, role: AdoptedRole, resource: TerraformResource, provider: TerraformProvider | None
-) -> None:
+def import_role(scope: Construct, role: Role, resource: TerraformResource, provider: TerraformProvider | None) -> None:
     is_aggregated = "try(length(b.aggregationRule.clusterRoleSelectors) > 0, false)"
     roles = live_objects(TerraformStack.of(scope), "adopted-roles", role, provider, is_aggregated)
     live = f"{roles}[{expression(role.name)}]"

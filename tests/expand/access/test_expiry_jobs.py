@@ -76,11 +76,17 @@ def test_a_long_subject_gives_a_name_that_a_cron_job_may_have():
     assert len(name) <= 52
 
 
-def test_the_namespace_stays_when_no_grant_expires_and_may_be_declared():
-    assert names(enforced(), "Namespace") == [JOBS]
-    assert names(enforced(namespace="kube-system"), "Namespace") == []
-    assert names(enforced(namespace="ops") | {"namespaces": [{"name": "ops", "existing": True}]}, "Namespace") == []
-    assert "marked for deletion" in refusal(enforced() | {"namespaces": [{"name": JOBS, "delete": True}]})
+def test_the_namespace_is_there_only_for_a_job_and_may_be_declared():
+    expiring = grant("a", "shop", expires=END)
+    assert names(enforced(expiring), "Namespace") == [JOBS]
+    for expires in (None, "2020-01-01", "2040-01-01"):
+        assert names(enforced(grant("a", "shop", expires=expires)), "Namespace") == []
+    assert names(enforced(expiring, namespace="kube-system"), "Namespace") == []
+    existing = {"namespaces": [{"name": "ops", "existing": True}]}
+    assert names(enforced(expiring, namespace="ops") | existing, "Namespace") == []
+    deleted = {"namespaces": [{"name": JOBS, "delete": True}]}
+    assert "marked for deletion" in refusal(enforced(expiring) | deleted)
+    assert names(enforced() | deleted, "Namespace") == []
 
 
 def test_a_grant_may_not_reach_the_job_that_ends_it():

@@ -30,8 +30,8 @@ def test_manages_derives_exactly_these_rights():
     }
 
 
-def test_with_a_project_events_may_be_written_through_both_apis():
-    options = spec(manages=["widgets.example.com"], leader_election={"lease": "a"}) | {"project": "acme"}
+def test_events_may_be_written_through_both_apis():
+    options = spec(manages=["widgets.example.com"], leader_election={"lease": "a"})
     for [role] in (objects(options, "ClusterRole"), objects(options, "Role")):
         assert [rule.api_groups for rule in role.rules if "events" in rule.resources] == [("",), ("events.k8s.io",)]
 

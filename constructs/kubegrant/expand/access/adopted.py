@@ -1,19 +1,21 @@
 """Adopted bindings: those that existed before kubegrant, and keep their names."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kubegrant.expand.access.grants import role_of
 from kubegrant.expand.access.subjects import broad_subject_refusal, is_broad, subject_as_written
 from kubegrant.expand.outputs import Output, clashes, exactly_one
 from kubegrant.problems import Diagnostics, Notice, Problem, Refusal
-from kubegrant.rbac.objects import Binding, Subject
+from kubegrant.rbac.objects import Binding, IfTaken, Subject
 from kubegrant.spec.adopted import AdoptedBinding, AdoptedSubject
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Adopted(Binding):
     """A binding to import if it exists. Its labels and annotations are not kubegrant's, and stay as they are."""
+
+    if_taken: IfTaken = field(default=IfTaken.ADOPT, compare=False)
 
 
 def expand_adopted(entries: Sequence[AdoptedBinding]) -> Iterator[Output]:

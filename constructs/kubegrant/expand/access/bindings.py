@@ -11,7 +11,7 @@ from kubegrant.expand.names import unique_name
 from kubegrant.expand.outputs import Output
 from kubegrant.problems import Notice, Problem, quoted
 from kubegrant.rbac.markers import DISPLAY_NAME, EXPIRES, OURS, REASON, Notes, pack_notes
-from kubegrant.rbac.objects import Binding, RoleRef, Subject
+from kubegrant.rbac.objects import Binding, IfTaken, RoleRef, Subject
 from kubegrant.spec.access import Layout
 from kubegrant.unknowns import joined
 
@@ -74,6 +74,7 @@ def _flat_bindings(grants: Sequence[ScopedGrant], owner: str, job_namespace: str
             role=role,
             subjects=(first.subject,),
             place=first.grant.at(),
+            if_taken=IfTaken.RENAME,
         )
 
 
@@ -100,6 +101,7 @@ def _packed_bindings(grants: Sequence[ScopedGrant], owner: str) -> Iterator[Outp
             role=role,
             subjects=tuple(sorted(by_subject)),
             place=members[0].grant.at(),
+            if_taken=IfTaken.RENAME,
         )
 
 

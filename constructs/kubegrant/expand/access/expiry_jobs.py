@@ -16,7 +16,7 @@ from kubegrant.expand.outputs import Output, Unmanaged
 from kubegrant.problems import Notice, Problem, Refusal, quoted
 from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.names import POD_SECURITY_ENFORCE, RBAC_GROUP
-from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource, Role, service_account
+from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role, service_account
 from kubegrant.rbac.rules import Rule
 from kubegrant.spec.access import ExpiryOptions
 
@@ -40,16 +40,13 @@ class ExpiringBinding(Binding):
 
 
 def expiry_namespace(options: ExpiryOptions, declared: Sequence[KubeObject | Unmanaged]) -> Iterator[Output]:
-    """Yields the jobs' namespace, unless it exists or is declared.
-
-    It is there even while no grant expires. Otherwise the last expiry would drop it, and the guard against dropping a
-    namespace would stop the deploy.
-    """
+    """Yields the jobs' namespace, unless it is built in or declared. Other projects' jobs may run in it too."""
     same = next((each for each in declared if each.name == options.namespace), None)
     if isinstance(same, Unmanaged) and same.delete:
         yield Problem(options.at("namespace"), f"{quoted(same.name)} is marked for deletion", "choose another")
     elif not same and options.namespace not in BUILT_IN:
-        yield namespace_object(options.namespace, {POD_SECURITY_ENFORCE: "restricted"}, {}, options.at("namespace"))
+        labels = {POD_SECURITY_ENFORCE: "restricted"}
+        yield replace(namespace_object(options.namespace, labels, {}, options.at("namespace")), if_taken=IfTaken.SHARE)
 
 
 def expiry_jobs(bindings: Iterable[ExpiringBinding], options: ExpiryOptions, now: datetime) -> Iterator[Output]:
@@ -73,7 +70,7 @@ def _job_objects(name: str, binding: ExpiringBinding, options: ExpiryOptions) ->
 
     The job's rights come from a ClusterRole. A Role would sit in the grant's namespace, where `admin` could delete it.
     """
-    common: dict[str, Any] = {"name": name, "labels": OURS, "place": binding.place}
+    common: dict[str, Any] = {"name": name, "labels": OURS, "place": binding.place, "if_taken": IfTaken.RENAME}
     rule = _rule_to_delete(binding)
     by_name = ["--all-namespaces", f"--field-selector=metadata.name={binding.name}"]
     target = by_name if binding.namespace else [binding.name]

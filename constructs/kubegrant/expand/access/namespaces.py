@@ -9,7 +9,7 @@ from kubegrant.problems import Notice, Place, Problem, quoted
 from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.matching import YES, selects
 from kubegrant.rbac.names import NAMESPACE_NAME_LABEL
-from kubegrant.rbac.objects import Resource
+from kubegrant.rbac.objects import IfTaken, Resource
 from kubegrant.rbac.selectors import Selector
 from kubegrant.spec.access import Namespace, is_pattern
 from kubegrant.spec.base import Model
@@ -23,8 +23,15 @@ NamespaceLabels = Mapping[str, Mapping[str, str]]  # by the namespace's name
 
 
 def namespace_object(name: str, labels: Mapping[str, str], annotations: Mapping[str, str], place: Place) -> Resource:
+    """Returns a Namespace. It is adopted unasked, since it is never deleted unasked."""
     return Resource(
-        api_version="v1", type="Namespace", name=name, labels={**OURS, **labels}, annotations=annotations, place=place
+        api_version="v1",
+        type="Namespace",
+        name=name,
+        labels={**OURS, **labels},
+        annotations=annotations,
+        place=place,
+        if_taken=IfTaken.ADOPT,
     )
 
 

@@ -1,7 +1,6 @@
 """Custom Roles and ClusterRoles, and aggregation."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from kubegrant.expand.access.based_on import AnyRoleSpec, with_base_rules
@@ -9,7 +8,7 @@ from kubegrant.expand.access.rules import expand_rules, in_order, selector_of, s
 from kubegrant.problems import Diagnostics, Notice, Place, Problem, quoted
 from kubegrant.rbac.built_in import built_in_roles
 from kubegrant.rbac.markers import OURS
-from kubegrant.rbac.objects import Role
+from kubegrant.rbac.objects import IfTaken, Role
 from kubegrant.rbac.rules import Rule
 from kubegrant.rbac.selectors import Selector
 from kubegrant.spec import roles as spec
@@ -17,11 +16,6 @@ from kubegrant.spelling import did_you_mean, nearest
 from kubegrant.unknowns import has_unknowns
 
 USER_FACING_ROLES = ("view", "edit", "admin", "cluster-admin")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class AdoptedRole(Role):
-    """A role to import if it exists."""
 
 
 def checked_rules(
@@ -49,13 +43,14 @@ def expand_roles(roles: Sequence[spec.RoleSpec], others: Sequence[Role] = ()) ->
         yield from _adoption_problems(role)
         yield from _missing_base_problems(role)
         declared.append(
-            (AdoptedRole if role.adopt else Role)(
+            Role(
                 name=role.name,
                 namespace=role.namespace,
                 labels={**OURS, **role.labels},
                 annotations=role.annotations,
                 rules=_own_rules(role, diagnostics),
                 place=role.at(),
+                if_taken=IfTaken.ADOPT if role.adopt else IfTaken.REFUSE,
             )
         )
     yield from diagnostics.problems
@@ -85,13 +80,14 @@ def expand_cluster_roles(
         yield from _target_problems(role, labels, selectors)
         is_plain = role.aggregates is None
         declared.append(
-            (AdoptedRole if role.adopt else Role)(
+            Role(
                 name=role.name,
                 labels=labels,
                 annotations=role.annotations,
                 rules=_own_rules(role, diagnostics) if is_plain else (),
                 aggregates=selectors[role.name],
                 place=role.at(),
+                if_taken=IfTaken.ADOPT if role.adopt else IfTaken.REFUSE,
             )
         )
     yield from diagnostics.problems

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from kubegrant.expand.claims import all_claimed
 from kubegrant.problems import Problem
 from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.names import DEFAULT_SERVICE_ACCOUNT
@@ -14,7 +15,7 @@ def expand_service_accounts(entries: Sequence[ServiceAccountSpec]) -> Iterator[R
         if entry.name == DEFAULT_SERVICE_ACCOUNT:
             message = "Kubernetes creates the ServiceAccount 'default', and every pod that names none runs as it"
             yield Problem(entry.at("name"), message, "choose another name")
-        yield Resource(
+        account = Resource(
             api_version="v1",
             type="ServiceAccount",
             name=entry.name,
@@ -24,3 +25,4 @@ def expand_service_accounts(entries: Sequence[ServiceAccountSpec]) -> Iterator[R
             body={"automountServiceAccountToken": entry.automount_token},
             place=entry.at(),
         )
+        yield from all_claimed(entry, [account])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from kubegrant.expand.access.roles import checked_rules, taken_name_problems
 from kubegrant.expand.access.rules import in_order
 from kubegrant.expand.argocd.component_rules import APPLICATIONSET_CONTROLLER, SERVER, VIEW
+from kubegrant.expand.claims import all_claimed
 from kubegrant.expand.outputs import Output
 from kubegrant.problems import Diagnostics, Notice, Problem, quoted
 from kubegrant.rbac.markers import MANAGED_BY, OURS
@@ -20,9 +21,12 @@ def expand_argocd_roles(instance: ArgoCd, roles: ArgoCdRoles) -> Iterator[Output
     The application controller's role aggregates a `-view` and an `-admin` role, and `-admin` aggregates the extensions.
     """
     if instance.mode == "operator":  # the operator makes all but the extensions itself
-        yield from _extensions(instance, roles)
-        return
-    at = instance.at("cluster_roles")
+        return all_claimed(instance, _extensions(instance, roles))
+    return all_claimed(instance, _component_roles(instance, roles))
+
+
+def _component_roles(instance: ArgoCd, roles: ArgoCdRoles) -> Iterator[Output]:
+    at = instance.at()
     to_controller, to_admin = _labels(instance, "controller"), _labels(instance, "admin")
     controller = _role_name(instance, "application-controller")
     yield Role(
@@ -43,7 +47,8 @@ def expand_argocd_roles(instance: ArgoCd, roles: ArgoCdRoles) -> Iterator[Output
     accounts = roles.service_accounts
     if not accounts.install and not accounts.applicationset_controller:
         message = f"the roles are bound to {instance.name}-argocd-COMPONENT, which fits no usual install of Argo CD"
-        yield Notice(at, message, "set `service_accounts` to `plain` or `operator`, or name each ServiceAccount")
+        remedy = "set `service_accounts` to `plain` or `operator`, or name each ServiceAccount"
+        yield Notice(instance.at("cluster_roles"), message, remedy)
     for component, given_name in (
         ("application-controller", accounts.application_controller),
         ("applicationset-controller", accounts.applicationset_controller),

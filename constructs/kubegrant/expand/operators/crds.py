@@ -1,8 +1,10 @@
 """CustomResourceDefinitions, from the manifests that their projects publish."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+from kubegrant.expand.claims import claimed
 from kubegrant.expand.operators.manifests import Manifests, objects_of_kind
 from kubegrant.expand.outputs import Output, Unmanaged, exactly_one
 from kubegrant.problems import Place, Problem, quoted
@@ -23,6 +25,8 @@ def expand_crds(entries: Sequence[Crd], manifests: Manifests) -> Iterator[Output
         yield from exactly_one(entry, "CRD", "file", "name")
         if entry.name:
             yield from exactly_one(entry, "action", "existing", "delete")
+            if entry.adopt:
+                yield Problem(entry.at("adopt"), "`adopt` goes with a `file`", "remove it, or give the CRD's file")
             if entry.delete and entry.name in _USED_BY_INSTANCES_STACK:
                 message = "the `instances` stack can't be planned if it holds a resource whose CRD is gone"
                 remedy = "deploy it with `existing: true`, then delete it with kubectl"
@@ -32,7 +36,8 @@ def expand_crds(entries: Sequence[Crd], manifests: Manifests) -> Iterator[Output
             yield Problem(entry.at("file"), "`existing` and `delete` go with a name", "write `name: PLURAL.GROUP`")
         else:
             for file in entry.files_under("file"):
-                yield from crds_in(file, manifests)
+                for crd in crds_in(file, manifests):
+                    yield crd if isinstance(crd, Problem) else claimed(entry, replace(crd, place=entry.at()))
 
 
 def crds_in(file: FileReference, manifests: Manifests) -> Iterator[Resource | Problem]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from kubegrant.clock import parse_time
 from kubegrant.expand.access.namespaces import BUILT_IN, namespace_object
 from kubegrant.expand.access.roles import taken_name_problems
+from kubegrant.expand.claims import claim_problems, claimed
 from kubegrant.expand.operators.crds import crds_in
 from kubegrant.expand.operators.deployment import expand_deployment
 from kubegrant.expand.operators.manifests import Manifests
@@ -21,6 +22,8 @@ from kubegrant.rbac.objects import KubeObject, Resource, Subject
 from kubegrant.rbac.owners import Owner, marked
 from kubegrant.spec.operators import LeaderElection, OperatorSpec
 from kubegrant.unknowns import Unknown
+
+K = TypeVar("K", bound=KubeObject)
 
 PART_OF = "app.kubernetes.io/part-of"
 _MIN_LEASE_SECONDS = 5
@@ -48,9 +51,7 @@ class OperatorInstall:
         return replace(self, account=account, support=support, deployment=deployment)
 
 
-def expand_operator(
-    operator: OperatorSpec, manifests: Manifests, *, has_project: bool
-) -> Iterator[OperatorInstall | Problem | Notice]:
+def expand_operator(operator: OperatorSpec, manifests: Manifests) -> Iterator[OperatorInstall | Problem | Notice]:
     """Yields the problems and warnings of an entry of `operators` that has no `release`, and then its one install."""
     diagnostics = Diagnostics()
     yield from guard_rail_diagnostics(operator, operator.manages)
@@ -71,21 +72,31 @@ def expand_operator(
     yield from taken_name_problems(operator.name, operator.at("name"), "rename the operator")
 
     account = Subject("ServiceAccount", service_account.name, service_account.namespace)
-    rights = expand_rights(operator, account, crds, manifests, name=operator.name, has_project=has_project)
+    rights = expand_rights(operator, account, crds, manifests, name=operator.name)
     support: list[KubeObject] = [*diagnostics.collect(rights)]
     if operator.service:
         support += diagnostics.collect(expand_service(operator, operator.service))
     if operator.leader_election:
         support += diagnostics.collect(_lease(operator.leader_election, operator.namespace))
     if operator.rollouts and operator.rollouts.admission_policy:
-        support += admission_policy(operator.name, operator.rollouts)
+        support += admission_policy(operator, operator.rollouts)
     added_env = guard_variables(operator.rollouts) if operator.rollouts else {}
     [deployment] = diagnostics.collect(expand_deployment(operator, service_account, added_env))
     yield from diagnostics.problems
     yield from diagnostics.notices
+    yield from claim_problems(operator, [service_account, *support, deployment])
     yield OperatorInstall(
-        spec=operator, crds=crds, account=service_account, support=tuple(support), deployment=deployment
+        spec=operator,
+        crds=tuple(_of_operator(operator, crd) for crd in crds),
+        account=_of_operator(operator, service_account),
+        support=tuple(_of_operator(operator, item) for item in support),
+        deployment=_of_operator(operator, deployment),
     )
+
+
+def _of_operator(operator: OperatorSpec, item: K) -> K:
+    """Returns the object with the operator's `adopt`, and with the place at which that key goes."""
+    return claimed(operator, replace(item, place=operator.at()))
 
 
 def _key_problems(operator: OperatorSpec) -> Iterator[Problem]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from kubegrant.expand.access.namespaces import BUILT_IN, namespace_object
 from kubegrant.expand.access.subjects import is_broad
+from kubegrant.expand.claims import claim_problems, claimed
 from kubegrant.expand.operators.crds import crds_in
 from kubegrant.expand.operators.manifests import Manifests
 from kubegrant.expand.operators.release_file import is_custom, published_objects
@@ -74,6 +75,7 @@ def expand_release(operator: OperatorSpec, manifests: Manifests) -> Iterator[Rel
     is_read_whole = not diagnostics.problems
     resources = [each for each in published if isinstance(each, Resource)]
     more_crds = diagnostics.collect(crd for each in operator.files_under("crds") for crd in crds_in(each, manifests))
+    more_crds = tuple(replace(crd, place=operator.at()) for crd in more_crds)  # where `adopt` goes
     crds = (*(each for each in resources if each.kind == CRD_KIND), *more_crds)
     bindings = [each for each in published if isinstance(each, Binding)]
     roles = [each for each in published if isinstance(each, Role)]
@@ -90,14 +92,15 @@ def expand_release(operator: OperatorSpec, manifests: Manifests) -> Iterator[Rel
         yield from _namespace_problems(operator, published)
     yield from guard_rail_diagnostics(operator, [each.name for each in crds])
     yield from _broad_subject_warnings(bindings)
+    yield from claim_problems(operator, objects)
     yield from diagnostics.problems
     yield from diagnostics.notices
     yield ReleaseInstall(
         spec=operator,
-        crds=crds,
+        crds=tuple(claimed(operator, crd) for crd in crds),
         namespaces=_namespaces(operator, resources),
-        objects=tuple(sorted(objects, key=_turn)),
-        instances=tuple(filter(is_custom, resources)),
+        objects=tuple(claimed(operator, item) for item in sorted(objects, key=_turn)),
+        instances=tuple(claimed(operator, item) for item in resources if is_custom(item)),
         account=account,
     )
 
@@ -120,8 +123,9 @@ def with_release_namespaces(
 
 
 def _with_keys_of(other: KubeObject, item: KubeObject) -> KubeObject:
-    """Returns the item with those labels and annotations of the other that it lacks."""
-    return replace(item, labels={**other.labels, **item.labels}, annotations={**other.annotations, **item.annotations})
+    """Returns the namespace with those labels and annotations of a release's that it lacks."""
+    labels, annotations = {**other.labels, **item.labels}, {**other.annotations, **item.annotations}
+    return replace(item, labels=labels, annotations=annotations, if_taken=other.if_taken)
 
 
 def _with_own_keys(
@@ -143,9 +147,9 @@ def _with_own_keys(
             yield Problem(operator.at(key), message, "give it an account of its own in the file")
     if operator.rules:
         yield from given_back_warnings(operator, account)
-        yield from expand_rights(operator, account, (), manifests, name=added_role_name(operator), has_project=False)
+        yield from expand_rights(operator, account, (), manifests, name=added_role_name(operator))
     if operator.rollouts and operator.rollouts.admission_policy:
-        yield from admission_policy(operator.name, operator.rollouts)
+        yield from admission_policy(operator, operator.rollouts)
 
 
 def _account_of(deployment: Resource) -> Subject:

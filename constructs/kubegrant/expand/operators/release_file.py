@@ -18,7 +18,7 @@ from kubegrant.problems import InvalidValue, Problem, SpecError, quoted
 from kubegrant.rbac.api_resources import defined_by
 from kubegrant.rbac.built_in import built_in_resources, snapshot
 from kubegrant.rbac.names import CRD_KIND, DEFAULT_SERVICE_ACCOUNT, RBAC_GROUP
-from kubegrant.rbac.objects import Binding, KubeObject, Resource, Role, nested, without_nulls
+from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, Resource, Role, nested, without_nulls
 from kubegrant.rbac.owners import OWNER, PROJECT
 from kubegrant.spec.base import FileReference
 from kubegrant.spec.decode import object_of
@@ -180,7 +180,7 @@ def _resource(item: Resource, document: Entries) -> Resource:
     if item.kind == "Namespace":
         if body.get("spec") not in (None, {}, {"finalizers": ["kubernetes"]}):
             raise InvalidValue("kubegrant does not write a Namespace's spec", "remove that")
-        return Resource(**head)
+        return replace(Resource(**head), if_taken=IfTaken.ADOPT)
     if item.kind == "ServiceAccount":
         _check_account(body)
         return Resource(**head, body=body)
@@ -220,7 +220,7 @@ def _decoded(text: str) -> bytes:
 
 
 def _head(item: KubeObject) -> dict[str, Any]:
-    return {key: getattr(item, key) for key in ("name", "namespace", "labels", "annotations", "place")}
+    return {key: getattr(item, key) for key in ("name", "namespace", "labels", "annotations", "place", "if_taken")}
 
 
 def _with_clean_metadata(item: KubeObject) -> KubeObject:

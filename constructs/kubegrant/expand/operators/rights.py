@@ -26,12 +26,10 @@ def expand_rights(
     manifests: Manifests,
     *,
     name: str,
-    has_project: bool,
 ) -> Iterator[Role | Binding | Problem | Notice]:
     """Yields a role and a binding for the cluster or for each watched namespace, and one for its Lease."""
     yield from _scope_problems(operator, crds)
-    # A spec from before there were projects must gain no right, and plan no change, when kubegrant is upgraded.
-    events = (_EVENTS, _EVENTS_API) if has_project else (_EVENTS,)
+    events = (_EVENTS, _EVENTS_API)
     diagnostics = Diagnostics()
     declared_rules = (*operator.rules, *diagnostics.collect(published_rules(operator, account, manifests)))
     rules = (

@@ -6,6 +6,7 @@ Whoever controls the namespace of such an install can use its cluster-wide right
 import json
 from collections.abc import Iterator, Sequence
 
+from kubegrant.expand.claims import all_claimed
 from kubegrant.problems import Notice, Problem, quoted
 from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.objects import Resource
@@ -70,7 +71,7 @@ def expand_manager(
         if earlier:
             message = f"a cluster has at most one cluster-scoped RolloutManager, and there is one at {earlier[0].at()}"
             yield Problem(manager.at(), message, "keep one, or set `rollouts.namespace_scoped`")
-    yield Resource(
+    resource = Resource(
         api_version="argoproj.io/v1alpha1",
         type=MANAGER_KIND,
         name=manager.name,
@@ -79,11 +80,12 @@ def expand_manager(
         body={"spec": {**manager.spec, "namespaceScoped": rollouts.namespace_scoped}},
         place=manager.at(),
     )
+    yield from all_claimed(manager, [resource])
 
 
-def admission_policy(operator_name: str, rollouts: Rollouts) -> Iterator[Resource]:
+def admission_policy(operator: OperatorSpec, rollouts: Rollouts) -> Iterator[Resource]:
     """Yields the policy and its binding, with which the API server enforces the guard rail on everyone."""
-    name = concat(operator_name, "-cluster-scoped-namespaces")
+    name = concat(operator.name, "-cluster-scoped-namespaces")
     allowed = () if rollouts.namespace_scoped else allowed_namespaces(rollouts)
     conditions = (
         "(has(object.spec) && has(object.spec.namespaceScoped) && object.spec.namespaceScoped == true)",
@@ -102,7 +104,7 @@ def admission_policy(operator_name: str, rollouts: Rollouts) -> Iterator[Resourc
     binding = {"policyName": name, "validationActions": ["Deny"]}
     for kind, spec in (("ValidatingAdmissionPolicy", policy), ("ValidatingAdmissionPolicyBinding", binding)):
         yield Resource(
-            api_version=_ADMISSION_API, type=kind, name=name, labels=OURS, body={"spec": spec}, place=rollouts.at()
+            api_version=_ADMISSION_API, type=kind, name=name, labels=OURS, body={"spec": spec}, place=operator.at()
         )
 
 
