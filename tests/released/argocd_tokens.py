@@ -1,5 +1,6 @@
 """Argo CD tokens, signed with a key that each run makes for itself, so that the repository holds none."""
 
+import base64
 import json
 import secrets
 from datetime import UTC, datetime
@@ -32,6 +33,42 @@ def argocd_install(namespace, key, *, config=None, credentials=None):
     objects["argocd-cm"]["data"] = config or {}
     objects["argocd-secret"]["stringData"] = {SIGNING_KEY: key, **(credentials or {})}
     return list(objects.values())
+
+
+def accepted_tokens(objects):
+    """Returns the tokens in users' Secrets that their Argo CD would accept now, by namespace and Secret."""
+    data = {
+        (item["kind"], item["metadata"]["namespace"], item["metadata"]["name"]): _text_data(item)
+        for item in objects
+        if item["kind"] in ("ConfigMap", "Secret")
+    }
+    accepted = {}
+    for (_, namespace, name), values in data.items():
+        if token := values.get("apiToken"):
+            config, credentials = data["ConfigMap", namespace, "argocd-cm"], data["Secret", namespace, "argocd-secret"]
+            if _is_accepted(token, config, credentials):
+                accepted[namespace, name] = token
+    return accepted
+
+
+def _text_data(item):
+    data = item.get("data", {})
+    return {key: base64.b64decode(value).decode() for key, value in data.items()} if item["kind"] == "Secret" else data
+
+
+def _is_accepted(token, config, credentials):
+    try:
+        claims = jwt.decode(token, credentials[SIGNING_KEY], ["HS256"])
+    except jwt.PyJWTError:
+        return False
+    account = f"accounts.{claims['sub'].removesuffix(':apiKey')}"
+    listed = [entry["id"] for entry in json.loads(credentials.get(f"{account}.tokens", "[]"))]
+    return (
+        "apiKey" in config.get(account, "")
+        and config.get(f"{account}.enabled", "true") == "true"
+        and claims["jti"] in listed
+        and credentials.get(f"{account}.passwordMtime", "") <= rfc3339(claims["iat"])
+    )
 
 
 def user_in_each_state(namespace, now):

@@ -4,7 +4,8 @@ Three things can't be kept as they are, and are made anew for each sandbox:
 
 - The signing key is left out, and each token is cut down to its claims. A restore signs them with a new key.
 - The tokens' times move along with the clock, so that the deploy always seems to have just happened.
-- The API server gives each object a new uid, which takes the place of the old one in state.
+- The API server gives each object a new uid, which takes the place of the old one in state. That includes the uid of
+  kube-system, by which a project knows its cluster.
 """
 
 import base64
@@ -12,6 +13,7 @@ import json
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 from types import SimpleNamespace
 
 import jwt
@@ -26,9 +28,12 @@ JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]+")
 # In the order in which they can be created. Custom resources follow.
 _RESOURCES = (
     *("customresourcedefinitions", "namespaces", "serviceaccounts", "configmaps", "secrets", "leases"),
-    *("clusterroles", "roles", "clusterrolebindings", "rolebindings", "deployments"),
+    *("clusterroles", "roles", "clusterrolebindings", "rolebindings", "persistentvolumeclaims"),
+    *("deployments", "daemonsets", "jobs", "cronjobs", "validatingwebhookconfigurations"),
     *("validatingadmissionpolicies", "validatingadmissionpolicybindings"),
 )
+_CLUSTER_UID = "<uid of kube-system>"
+_WRITER = "writtenBy"  # beside `metadata`, the field manager of an object that was not applied on the server's side
 
 
 def example_app(inputs):
@@ -40,7 +45,7 @@ def example_app(inputs):
 def record_deployment(deployment, inputs, folder):
     """Deploys the full example to a new sandbox, and writes all that this leaves behind into `folder`."""
     sandbox = deployment.sandbox
-    built_in = {each["metadata"]["uid"] for each in _objects_in(sandbox)}
+    built_in = {each["metadata"]["uid"] for each in objects_in(sandbox)}
     sandbox.kubectl("create", f"--filename={inputs / 'prerequisites.yaml'}")
     for instance in yaml.safe_load((inputs / "kubegrant.yaml").read_text())["argocd"]:
         if instance.get("mode") != "operator":
@@ -54,11 +59,11 @@ def record_deployment(deployment, inputs, folder):
     if changes := deployment.changes():
         raise RuntimeError(f"the release itself plans changes after its deploy: {changes}")
 
-    objects = [each for each in _objects_in(sandbox) if each["metadata"]["uid"] not in built_in]
+    objects = [each for each in objects_in(sandbox) if each["metadata"]["uid"] not in built_in]
     files = {"objects": [_restorable(each) for each in objects if not _is_made_by_kubernetes(each)]}
     for stack in deployment.stacks:
         files[f"state-{stack}"] = _trimmed(json.loads(deployment.run(stack, "state", "pull")))
-    text = json.dumps(files)
+    text = json.dumps(files).replace(_cluster_uid(sandbox), _CLUSTER_UID)
     claims = {}
     for token in sorted(set(JWT.findall(text))):
         claimed = jwt.decode(token, options={"verify_signature": False})
@@ -72,9 +77,12 @@ def record_deployment(deployment, inputs, folder):
 
 
 def restore_deployment(deployment, folder):
-    """Puts the objects into the sandbox, and the state into the stacks that `deployment` has loaded."""
+    """Puts the objects into the sandbox, and the state into the stacks that `deployment` has loaded.
+
+    Returns the objects' new uids.
+    """
     sandbox, key = deployment.sandbox, new_key()
-    new_values = _new_tokens(read(folder / "claims.yaml"), key)
+    new_values = _new_tokens(read(folder / "claims.yaml"), key) | {_CLUSTER_UID: _cluster_uid(sandbox)}
     objects = _replaced(read(folder / "objects.yaml"), new_values)
     for each in objects:
         if (each["kind"], each["metadata"]["name"]) == ("Secret", "argocd-secret"):
@@ -87,6 +95,7 @@ def restore_deployment(deployment, folder):
         file = deployment.folder / f"{stack}.tfstate"
         file.write_text(json.dumps(_replaced(state, new_values)))
         deployment.run(stack, "state", "push", str(file))
+    return {new_values[item["metadata"]["uid"]] for item in objects}
 
 
 def recorded_states(folder):
@@ -120,7 +129,11 @@ def _trimmed(state):
     return state | {"resources": managed}
 
 
-def _objects_in(sandbox):
+def _cluster_uid(sandbox):
+    return sandbox.kubectl("get", "namespace", "kube-system", "--output=jsonpath={.metadata.uid}")
+
+
+def objects_in(sandbox):
     custom = [each["metadata"]["name"] for each in _get(sandbox, ["customresourcedefinitions"])]
     return _get(sandbox, [*_RESOURCES, *custom])
 
@@ -146,6 +159,13 @@ def _restorable(item):
     managers = metadata.pop("managedFields", ())
     if applied := [each for each in managers if each["operation"] == "Apply" and each["manager"] != "kubectl"]:
         metadata["managedFields"] = applied
+    elif writers := [each["manager"] for each in managers if each["manager"] != "kube-controller-manager"]:
+        kept[_WRITER] = writers[-1]
+    if kept["kind"] == "Job":  # the API server derives these from the uid
+        del kept["spec"]["selector"]
+        for label in ("controller-uid", "batch.kubernetes.io/controller-uid"):
+            kept["spec"]["template"]["metadata"]["labels"].pop(label)
+            metadata["labels"].pop(label, None)
     if kept["kind"] == "Secret":
         data = kept.pop("data", {})
         kept["stringData"] = {key: base64.b64decode(data[key]).decode() for key in data if key != SIGNING_KEY}
@@ -171,8 +191,12 @@ def _replaced(data, new_values):
 
 def _create(sandbox, objects):
     """Returns old uid -> new uid."""
-    listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
-    uids = sandbox.kubectl("create", "--filename=-", "--output=jsonpath={.metadata.uid} ", stdin=listed).split()
+    uids = []
+    for writer, written in groupby(objects, lambda item: item.get(_WRITER, "kubectl-create")):
+        items = [{key: value for key, value in item.items() if key != _WRITER} for item in written]
+        listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
+        options = [f"--field-manager={writer}", "--output=jsonpath={.metadata.uid} "]
+        uids += sandbox.kubectl("create", "--filename=-", *options, stdin=listed).split()
     # Whoever creates an object owns all its fields, so they are handed back afterwards.
     for each in objects:
         metadata = each["metadata"]

@@ -12,12 +12,15 @@ from tests.released.surface import Surface, default_fact
 
 # What the manual names. Other members may change, even those with no underscore.
 _DOCUMENTED = {
-    "AggregatedClusterRole": ("name", "resource", "resources"),
+    "AggregatedClusterRole": ("name", "resource", "resources", "bind"),
     "Answer": ("allowed", "explanation"),
     "ArgoCdLocalUsers": ("secret_name", "expires", "resources"),
-    "ClusterRole": ("name", "resource", "resources"),
+    "ClusterRole": ("name", "resource", "resources", "bind"),
     "LoadedSpec": ("cluster", "retired", "stack_name"),
     "Operator": ("deployment", "service_account", "resources"),
+    "Role": ("name", "resource", "resources", "bind"),
+    "Rule": ("read", "read_write"),
+    "Team": ("name", "namespaces", "resources"),
     "Proof": ("can", "who_can", "verify"),
     "RolloutManager": ("resource", "resources"),
     "SpecError": ("problems",),
@@ -27,12 +30,14 @@ _DOCUMENTED = {
     ("Access", "ArgoCdClusterRoles", "Crds", "Instances", "Operators", "RoleBindings", "Users"), ("resources",)
 )
 # Users get these from kubegrant and never make one, so their constructors may change.
-_RESULTS = ("Answer", "LoadedSpec")
+_RESULTS = ("Answer", "Deployment", "LoadedSpec", "Sandbox")
 _LEAST_ARGUMENTS = {
+    "ArgoCdPolicyRule": {"resource": "applications", "actions": ["get"], "object": "*"},
     "Grant": {},
     "LocalUser": {"name": "bot"},
     "Namespace": {"name": "shop"},
     "PolicyRule": {"resource": "applications", "actions": ["get"], "object": "*"},
+    "RemovedRule": {"api_groups": [""], "resources": ["secrets"]},
     "RoleSpec": {"name": "reader", "namespace": "shop"},
     "Rollouts": {},
     "Rule": {"verbs": ["get"]},
@@ -42,7 +47,7 @@ _LEAST_ARGUMENTS = {
 
 def library_surface():
     surface = Surface()
-    for module in ("kubegrant", "kubegrant.proof"):
+    for module in ("kubegrant", "kubegrant.proof", "kubegrant.testing"):
         for name in import_module(module).__all__:
             _add_export(surface, f"{module}.{name}", getattr(import_module(module), name), name)
     for name, instance in _instances().items():
@@ -146,6 +151,8 @@ def _instances():
         "ArgoCdLocalUsers": {"namespace": "argocd", "users": [{"name": "bot"}]},
         "ClusterRole": {"name": "reader", "rules": rules},
         "Operator": {"name": "widgets", "namespace": "widgets", "image": "widgets:v1", "rules": rules, "wait": False},
+        "Role": {"name": "reader", "namespace": "shop", "rules": rules},
+        "Team": {"name": "shop", "template": {"namespaces": [{"name": "{team}-dev"}]}},
         "RoleBindings": {"rbac_roles": grants},
         "RolloutManager": {"name": "rollouts", "namespace": "openshift-gitops", "rollouts": {}},
     } | {name: {"spec": spec} for name in ("Access", "Crds", "Instances", "Operators", "Users")}
@@ -158,4 +165,5 @@ def _instances():
     with warnings.catch_warnings(action="ignore"):
         proof = Proof(spec)
         answer = proof.can("get", "pods", groups=["shop"], namespace="default")
-    return found | {"LoadedSpec": spec, "Proof": proof, "Answer": answer, "SpecError": kubegrant.SpecError([])}
+    values = {"Rule": kubegrant.Rule(**rules[0]), "SpecError": kubegrant.SpecError([])}
+    return found | values | {"LoadedSpec": spec, "Proof": proof, "Answer": answer}

@@ -1,5 +1,6 @@
 """What the commands print for programs: exit codes, keys with their types, and the values that programs compare."""
 
+import csv
 import io
 import json
 import os
@@ -34,6 +35,11 @@ def case_groups(release, *, live):
     return yaml.safe_load((release / "cases.yaml").read_text())["live" if live else "offline"]
 
 
+def clock_of_example(release):
+    """Returns the time at which the release's full example is deployed, as KUBEGRANT_NOW takes it."""
+    return yaml.safe_load((release / "cases.yaml").read_text()).get("now", NOW)
+
+
 def copy_inputs(release, folder):
     """Returns a new working folder with the release's inputs, and its full example as kubegrant.yaml."""
     shutil.copytree(release / "inputs", folder)
@@ -58,6 +64,8 @@ def output_surface(lines, folder):
         surface.offer(line, f"exit {status}")
         if "junit" in words:
             _add_xml(surface, "", ElementTree.fromstring(printed))
+        elif "csv" in words:
+            surface.offer(line, *(f"column {name}" for name in next(csv.reader(io.StringIO(printed)))))
         elif {"json", "sarif", "--print-checks"} & set(words):
             _add_json(surface, "$", json.loads(printed))
     return surface

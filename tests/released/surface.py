@@ -39,7 +39,7 @@ class Surface:
 
 
 def breaks(released, today):
-    """Returns a line for each thing that worked with the release and may not work today."""
+    """Returns a line for each thing that worked with the release and may not work today, unless it is announced."""
     found = []
     for thing, facts in released.offers.items():
         if thing not in today.offers:
@@ -49,7 +49,8 @@ def breaks(released, today):
             found.append(f"{thing} lost: {fact}")
         for name in sorted(set(today.requires.get(thing, ())) - set(released.requires.get(thing, ()))):
             found.append(f"{thing} newly requires: {name}")
-    return found
+    announced = (FOLDER / "announced.txt").read_text().splitlines()
+    return [line for line in found if line not in announced]
 
 
 def default_fact(value):

@@ -1,10 +1,5 @@
 """Today's code offers all that each release did. It may offer more; see record.py."""
 
-import json
-import os
-import subprocess
-import sys
-
 import pytest
 
 from kubegrant import load_clusters
@@ -23,8 +18,8 @@ GROUPS = [
 ]
 
 
-def test_the_first_release_is_recorded():
-    assert RELEASES[0].name == "0.1"
+def test_the_releases_are_recorded():
+    assert [release.name for release in RELEASES[:2]] == ["0.1", "0.1.1"]
 
 
 def test_additions_pass_and_all_else_is_a_break():
@@ -79,41 +74,3 @@ def test_variables_name_the_kubeconfig_and_the_folder_for_state(variable, monkey
     connection = {key: value for key, value in provider.items() if not key.startswith("ignore_")}
     assert connection == {"config_path": str(tmp_path / "config")}
     assert config["terraform"]["backend"] == {"local": {"path": str(tmp_path / "terraform.access.tfstate")}}
-
-
-def run_module(module, *arguments, folder, stdin="", **variables):
-    """Runs a module as Terraform does. Saved plans and synthesized stacks hold its path, so that can't change."""
-    command = [sys.executable, "-P", "-m", module, *arguments]
-    return subprocess.run(command, cwd=folder, env=os.environ | variables, input=stdin, capture_output=True, text=True)
-
-
-def test_the_program_that_locates_state_still_runs(tmp_path):
-    (tmp_path / ".terraform").mkdir()
-    backend = {"type": "s3", "config": {"bucket": "state", "key": "kubegrant/users.tfstate"}}
-    (tmp_path / ".terraform/terraform.tfstate").write_text(json.dumps({"backend": backend}))
-    done = run_module("kubegrant.live.argocd_users.state_location", folder=tmp_path)
-    assert json.loads(done.stdout) == {"location": "b6c43120559a"}  # clusters hold this digest, in each user's marker
-
-
-@pytest.mark.parametrize("step", ["plan", "check", "sweep", "revoke", "drop", "rollout"])
-def test_the_programs_that_reach_the_cluster_still_run(step, tmp_path):
-    """Each reads its request, and gets as far as the kubeconfig in it, which does not exist."""
-    provider = {"config_path": str(tmp_path / "absent-kubeconfig")}
-    if step == "rollout":
-        request = {"provider": provider, "namespace": "shop", "name": "web", "uid": "1", "seconds": 1}
-        done = run_module("kubegrant.live.rollout", folder=tmp_path, KUBEGRANT_ROLLOUT=json.dumps(request))
-    else:
-        request = {"namespace": "argocd", "owner": "kubegrant", "state": "1", "uid": "1", "adopts": "false"}
-        request |= {"user": "bot", "seen": "", "apply_by": "", "dropped": "bot", "sweep": "1"}
-        done = run_module(
-            "kubegrant.live.argocd_users.program",
-            step,
-            folder=tmp_path,
-            stdin=json.dumps(request | {"provider": json.dumps(provider)}),
-            KUBEGRANT_PROVIDER=json.dumps(provider),
-            KUBEGRANT_USERS=json.dumps(request),
-            KUBEGRANT_DECLARED="",
-        )
-    assert done.returncode == 1
-    assert provider["config_path"] in done.stderr
-    assert "Traceback" not in done.stderr

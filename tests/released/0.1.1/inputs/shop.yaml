@@ -1,0 +1,3 @@
+rbac_roles:
+  view:
+    - {group_name: shop-contractors, namespaces: [shop-dev]}

@@ -1,0 +1,23 @@
+# Recorded from the release by tests/released/record.py. Do not edit.
+offers:
+  $: [object]
+  $.clusters: [array]
+  $.clusters[]: [object]
+  $.clusters[].name: [string]
+  $.clusters[].revocations: [array]
+  $.clusters[].revocations[]: [kind=Role, kind=RoleBinding, object]
+  $.clusters[].revocations[].action: [string]
+  $.clusters[].revocations[].kind: [string]
+  $.clusters[].revocations[].message: [string]
+  $.clusters[].revocations[].name: [string]
+  $.clusters[].revocations[].namespace: [string]
+  $.clusters[].revoked: [boolean]
+  $.clusters[].server: [string]
+  $.clusters[].warnings: [array]
+  $.errors: [array]
+  $.kubegrant_version: [string]
+  $.output_version: [number]
+  kubegrant revoke never-deployed.yaml --yes: [exit 3]
+  kubegrant revoke revoking.yaml --dry-run --format json: [exit 0]
+  kubegrant revoke revoking.yaml --yes --format json: [exit 0]
+requires: {}
