@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import socket
 import subprocess
 import sys
 import time
@@ -16,16 +17,18 @@ from tests.support.servers import LOOPBACK, Handler, running
 
 
 @pytest.fixture
-def cluster_that(kube_folder):
+def cluster_that(kube_folder, monkeypatch):
     """A function that returns a cluster whose server answers each request with the next of the given functions."""
 
     def connect(*answers, timeout=20):
         remaining = iter(answers)
-        handler = type("Scripted", (Handler,), {"do_GET": lambda request: next(remaining)(request)})
+        methods = dict.fromkeys(("do_GET", "do_DELETE"), lambda request: next(remaining)(request))
+        handler = type("Scripted", (Handler,), methods)
         server = servers.enter_context(running(handler, kube_folder))
         paths = write_kubeconfigs(kube_folder, kubeconfig({"server": f"https://ann:s3cret@{LOOPBACK}:{server.port}"}))
         return Cluster.connect(paths, timeout=timeout)
 
+    monkeypatch.setattr("kubegrant.cluster.transport._PAUSE_AFTER_DROP", 0)
     with ExitStack() as servers:
         yield connect
 
@@ -40,6 +43,14 @@ def trickles(start):
         for _ in range(1000):
             request.wfile.write(b" ")
             time.sleep(0.02)
+
+    return answer
+
+
+def drops_after(start):
+    def answer(request):
+        request.wfile.write(start)
+        request.connection.shutdown(socket.SHUT_RDWR)
 
     return answer
 
@@ -61,7 +72,7 @@ def echoes_the_credential(request):
         (replies(200, b"null"), "does not answer as a Kubernetes API server", None),
         (replies(200, b"[]"), "does not answer as a Kubernetes API server", None),
         (replies(200, b"{}", ("Content-Encoding", "gzip")), "can't reach", None),
-        (lambda request: request.connection.shutdown(2), "can't reach", None),
+        (drops_after(b""), "can't reach", None),
     ],
 )
 def test_a_failure_is_a_message_without_credentials(answer, message, status, cluster_that):
@@ -80,7 +91,59 @@ def test_a_request_is_repeated_if_the_server_asks_but_not_for_ever(cluster_that)
     busy = replies(429, b"{}", ("Retry-After", "0"))
     assert cluster_that(busy, busy, replies(200, b'{"a": 1}')).get(PATH) == {"a": 1}
     with pytest.raises(ClusterError, match="answered 429"):
-        cluster_that(*[busy] * 6, replies(200, b"{}")).get(PATH)
+        cluster_that(*[busy] * 11, replies(200, b"{}")).get(PATH)
+
+
+@pytest.mark.parametrize(
+    ("failure", "was_surely_not_carried_out"),
+    [
+        *((replies(status, b"", ("Retry-After", "0")), True) for status in (429, 503)),
+        *((replies(status, b"", ("Retry-After", "0")), False) for status in (500, 502, 504)),
+        (drops_after(b""), False),
+        (drops_after(b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{}"), False),
+        (drops_after(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n"), False),
+    ],
+)
+def test_a_read_is_repeated_and_a_write_only_if_that_is_safe(failure, was_surely_not_carried_out, cluster_that):
+    success = replies(200, b'{"a": 1}')
+    assert cluster_that(failure, failure, success).get(PATH) == {"a": 1}
+    if was_surely_not_carried_out:
+        assert cluster_that(failure, success).request("DELETE", PATH) == {"a": 1}
+    else:
+        with pytest.raises(ClusterError):
+            cluster_that(failure, success).request("DELETE", PATH)
+
+
+@pytest.mark.parametrize("failure", [replies(500, b""), replies(403, b"", ("Retry-After", "0"))])
+def test_other_failures_are_not_repeated(failure, cluster_that):
+    with pytest.raises(ClusterError):
+        cluster_that(failure, replies(200, b"{}")).get(PATH)
+
+
+def test_no_pause_after_a_drop_outlasts_the_timeout(cluster_that, monkeypatch):
+    monkeypatch.setattr("kubegrant.cluster.transport._PAUSE_AFTER_DROP", 60)
+    started = time.monotonic()
+    with pytest.raises(ClusterError):
+        cluster_that(drops_after(b""), replies(200, b"{}"), timeout=30).get(PATH)
+    assert time.monotonic() - started < 20
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        replies(404, b"<html>Not Found</html>"),
+        replies(404, b"<html>Not Found</html>", ("Audit-Id", "1")),
+        replies(404, b""),
+        replies(404, b'{"message": "no route matched"}'),
+        replies(404, b"404 page not found\n"),
+    ],
+)
+def test_a_404_that_is_not_kubernetes_own_is_an_ordinary_failure(answer, cluster_that):
+    cluster = cluster_that(answer, answer)
+    for ask in (cluster.find, lambda path: cluster.request("DELETE", path)):
+        with pytest.raises(ClusterError, match="404") as caught:
+            ask(PATH)
+        assert caught.value.status is None
 
 
 def test_a_reply_may_be_packed_and_chunked_as_a_long_list_is(cluster_that):

@@ -28,14 +28,15 @@ def write_certificates(folder):
 
 
 @contextmanager
-def running(handler, certificates=None, **attributes):
-    """Yields a server that runs `handler`, with TLS if it has a folder of certificates."""
+def running(handler, certificates=None, *, tls=None, **attributes):
+    """Yields a server that runs `handler`, with TLS if it has a folder of certificates, or an SSLContext."""
     with _Server((LOOPBACK, 0), handler) as server:
         vars(server).update(attributes)
         if certificates:
             tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificates / "ann.pem")
             tls.load_cert_chain(certificates / "server.pem", certificates / "server.key")
             tls.verify_mode = ssl.CERT_OPTIONAL
+        if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
@@ -45,6 +46,8 @@ def running(handler, certificates=None, **attributes):
 
 
 class _Server(ThreadingHTTPServer):
+    request_queue_size = 64  # Terraform opens ten connections at once
+
     def server_bind(self):
         socketserver.TCPServer.server_bind(self)  # the base class would also look up the machine's name
         self.port = self.server_address[1]

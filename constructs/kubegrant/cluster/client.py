@@ -108,13 +108,19 @@ class Cluster:
         return self.request("PATCH", path, changes, content_type="application/merge-patch+json")
 
     def request(self, method: str, path: str, body: object = None, *, content_type: str = "application/json") -> Json:
-        """Returns the server's answer. Raises ClusterError if it can't be reached, or refuses."""
+        """Returns the server's answer. Raises ClusterError if it can't be reached, or refuses.
+
+        The error's status is 404 only if Kubernetes itself says that there is no such object or API.
+        """
         transport = self._current_transport()
         impersonation = self._impersonation or transport.endpoint.impersonation
         headers = [("Accept", "application/json"), ("Content-Type", content_type), *impersonation]
         payload = None if body is None else json.dumps(body).encode()
         reply = transport.send(method, path, headers, payload, self._timeout)
         answer = _json_object(reply.body)
+        if reply.status == HTTPStatus.NOT_FOUND and not _is_from_kubernetes(reply, answer):
+            message = f"{self.server} answered 404 to {method} {path}, but not as Kubernetes does"
+            raise ClusterError(f"{message}; check the server's address, and any gateway in front of it")
         if reply.status >= HTTPStatus.MULTIPLE_CHOICES:
             reason = transport.without_credentials(str((answer or {}).get("message", f"{method} {path}")))
             raise ClusterError(self._refusal(reply, reason[:_LONGEST_REASON]), reply.status)
@@ -146,6 +152,16 @@ class Cluster:
             return f"{self.server} does not allow this (403): {reason}"
         advice = "" if reply.retry_after is None else f"; it asks you to try again in {reply.retry_after} s"
         return f"{self.server} answered {reply.status}: {reason}{advice}"
+
+
+def _is_from_kubernetes(not_found: "Reply", answer: Json | None) -> bool:
+    """Returns whether a 404 is the API server's own.
+
+    That is a Status, or for an API that it does not serve, Go's plain text. Gateways written in Go send that text too.
+    """
+    if answer is not None:
+        return answer.get("kind") == "Status"
+    return not_found.has_audit_id and not_found.body.strip() == b"404 page not found"
 
 
 def _json_object(body: bytes) -> Json | None:

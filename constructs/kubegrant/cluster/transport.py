@@ -20,7 +20,8 @@ from kubegrant.cluster.proxies import environment_proxy
 from kubegrant.problems import printable
 
 _CONNECTIONS = 16
-_ATTEMPTS = 6
+_RETRIES = 10  # this and the pause are client-go's
+_PAUSE_AFTER_DROP = 1  # seconds
 _MEBIBYTE = 2**20
 _LARGEST_REPLY = 512 * _MEBIBYTE
 # With Retry-After, these mean that the request was not carried out, so even a write may be repeated.
@@ -48,7 +49,8 @@ class Endpoint:
 class Reply(NamedTuple):
     status: int
     body: bytes
-    retry_after: int | None
+    retry_after: int | None  # seconds, if the server asks for the request again and it is safe to repeat
+    has_audit_id: bool  # the API server gives each reply that header, and a gateway's own replies lack it
 
 
 class Transport:
@@ -77,10 +79,10 @@ class Transport:
         try:
             return reply.result(seconds)
         except (TimeoutError, urllib3.exceptions.ReadTimeoutError):
-            cause = "no complete reply came"
+            message = f"can't reach {self.server} within {seconds:g} s: no complete reply came"
         except (urllib3.exceptions.HTTPError, OSError, ValueError) as error:
-            cause = self.without_credentials(str(error))
-        raise ClusterError(f"can't reach {self.server} within {seconds:g} s: {cause}")
+            message = f"can't reach {self.server}: {self.without_credentials(str(error))}"
+        raise ClusterError(message)
 
     def without_credentials(self, text: str) -> str:
         """Returns a server's or a library's words, fit to print. A gateway's error may quote the request's headers."""
@@ -92,8 +94,15 @@ class Transport:
         for name, value in (*headers, ("Authorization", self._authorization)):
             if value:
                 sent.add(name, value.encode().decode("latin-1"))  # the server reads UTF-8, and Python writes Latin-1
-        for _ in range(_ATTEMPTS - 1):
-            reply = self._attempt(method, path, sent, body, deadline)
+        for _ in range(_RETRIES):
+            try:
+                reply = self._attempt(method, path, sent, body, deadline)
+            except urllib3.exceptions.HTTPError as error:
+                # A write whose connection dropped may have been carried out.
+                if method != "GET" or not _is_drop(error) or time.monotonic() + _PAUSE_AFTER_DROP >= deadline:
+                    raise
+                time.sleep(_PAUSE_AFTER_DROP)
+                continue
             if reply.retry_after is None or time.monotonic() + reply.retry_after >= deadline:
                 return reply
             time.sleep(reply.retry_after)
@@ -116,8 +125,19 @@ class Transport:
                 if len(content) > _LARGEST_REPLY:
                     raise ClusterError(f"{self.server} sent a reply of more than {_LARGEST_REPLY // _MEBIBYTE} MiB")
         wait = response.headers.get("Retry-After", "")
-        asks_to_wait = response.status in _TRY_LATER and wait.isdecimal()
-        return Reply(response.status, bytes(content), int(wait) if asks_to_wait else None)
+        retry_after = int(wait) if wait.isdecimal() and _may_repeat(method, response.status) else None
+        return Reply(response.status, bytes(content), retry_after, "Audit-Id" in response.headers)
+
+
+def _may_repeat(method: str, status: int) -> bool:
+    """Returns whether a request is safe to send again. After a 500 or a 504, a write may have been carried out."""
+    return status in _TRY_LATER or (method == "GET" and status >= HTTPStatus.INTERNAL_SERVER_ERROR)
+
+
+def _is_drop(error: urllib3.exceptions.HTTPError) -> bool:
+    """Returns whether an open connection ended early. One that is refused, or not trusted, would only fail again."""
+    is_cut_in_tls = any(isinstance(cause, ssl.SSLEOFError | ssl.SSLZeroReturnError) for cause in error.args)
+    return is_cut_in_tls or isinstance(error, urllib3.exceptions.ProtocolError)
 
 
 def _pool(endpoint: Endpoint, proxy: str) -> urllib3.PoolManager:
