@@ -1,6 +1,7 @@
 """Reads a spec and the files that it names, checks it, and expands it for each cluster."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from kubegrant import settings
 from kubegrant.expand.blueprint import Blueprint, expand
 from kubegrant.expand.operators.manifests import ManifestFile, Manifests
 from kubegrant.expand.outputs import exactly_one
+from kubegrant.expand.possible.knock_on import SECTIONS_THAT_GRANT_NOTHING, KnockOn
 from kubegrant.expand.resolution import namespaces_left_out, resolved
 from kubegrant.expand.retirement import retired
 from kubegrant.expand.unread import Unread
@@ -20,18 +22,21 @@ from kubegrant.spec.backend import Backend
 from kubegrant.spec.base import FileReference, from_python
 from kubegrant.spec.clusters import CLUSTER_SECTIONS, DEFAULT_CLUSTER, TEAM_SECTIONS, ClusterSpec
 from kubegrant.spec.composition import with_own_sections, without_entries, without_namespaces
-from kubegrant.spec.document import Spec, read_spec, says_nothing
-from kubegrant.spec.includes import IncludedFile, MissingFile, files_of, top_level_files, with_files
-from kubegrant.spec.merging import entries_of, items_of, triples, with_value
+from kubegrant.spec.damage import Damage
+from kubegrant.spec.document import Reading, Spec, read_spec, says_nothing
+from kubegrant.spec.includes import IncludedFile, files_of, top_level_files, with_files
+from kubegrant.spec.merging import entries_of, items_of, triples, value_of, with_value
 from kubegrant.spec.operators import Crd, OperatorSpec
 from kubegrant.spec.parsing.files import EMPTY_REMEDY, read_documents, read_spec_file
 from kubegrant.spec.parsing.folders import entry_at
-from kubegrant.spec.parsing.tree import Entries, snake_case
+from kubegrant.spec.parsing.tree import Entries, Items
 from kubegrant.spec.team_templates import with_teams
+from kubegrant.spelling import nearest
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | None
 
-_SECTIONS_THAT_GRANT_NOTHING = ("checks", "accepted_findings", "crds", "backend")
+_PROJECT_OR_CLUSTER = re.compile(r"project|clusters(\[\d+\](\.(name|context))?)?", re.IGNORECASE)  # as a Place's path
+_MAX_ATTEMPTS = 10  # to leave out a role breaks those that are based on it, and so on
 
 
 @dataclass(frozen=True)
@@ -46,9 +51,9 @@ class LoadedSpec:
     cluster: str = DEFAULT_CLUSTER
     context: str | None = None  # None only in a spec without `clusters`: the current context
     retired: bool = False
-    tolerated: tuple[Notice, ...] = ()  # the warnings about what would grant, were it not missing or refused
+    tolerated: tuple[Notice, ...] = ()  # the warnings about what would grant, had a guard not refused it
     unread: tuple[Unread, ...] = ()  # what `load_for_revoking` had to leave out, and must not be revoked
-    is_backend_unread: bool = False
+    is_backend_unread: bool = False  # `load_for_revoking` went on without a `backend` that has a problem
 
     @property
     def project(self) -> str | None:
@@ -116,72 +121,163 @@ def load_clusters(source: Source = None) -> tuple[LoadedSpec, ...]:
         for spec in load_clusters("kubegrant.yaml"):
             stack = TerraformStack(app, spec.stack_name("access"))
     """
-    return _load_clusters(source, is_for_revoking=False)
+    problems: list[Problem] = []
+    specs = []
+    for merged in _merged_for_each_cluster(source, problems, keeps_broken=False):
+        problems += merged.problems
+        specs.append(_load_cluster(merged, read_spec(merged.source), problems, skips_refused=False))
+    if problems:
+        raise SpecError(problems)
+    return tuple(spec for spec in specs if spec)
 
 
 def load_for_revoking(source: Source = None) -> tuple[LoadedSpec, ...]:
-    """Returns each cluster's spec as far as it grants anything. What a guard refuses is a warning, and is left out."""
-    return _load_clusters(source, is_for_revoking=True)
+    """Returns each cluster's spec as far as it can be read, and grants anything.
 
-
-def _load_clusters(source: Source, *, is_for_revoking: bool) -> tuple[LoadedSpec, ...]:
-    """Returns the spec of each cluster. For a project, a missing file is only a warning.
-
-    A project promises that deleting a team's file revokes its access, even if that was the last such file.
+    What a guard refuses is left out, and is in `tolerated`. What can't be read is left out too, and is in `unread`.
+    It raises SpecError only if the main file, its `project` or its `clusters` can't be read.
     """
-    problems: list[Problem] = []
+    return load_readable(source, skipped=SECTIONS_THAT_GRANT_NOTHING)
+
+
+def load_readable(source: Source = None, *, skipped: Collection[str] = ()) -> tuple[LoadedSpec, ...]:
+    """Returns what `load_for_revoking` does, but with all sections other than the `skipped` ones."""
+    fatal: list[Problem] = []
+    clusters = _merged_for_each_cluster(source, fatal, keeps_broken=True)
+    if fatal:
+        raise SpecError(fatal)
+    return tuple(_load_readable(merged, skipped) for merged in clusters)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Merged:
+    """One cluster's spec as parsed input, with its included files and its teams in it."""
+
+    source: Entries
+    cluster: ClusterSpec | None
+    left_out: Sequence[Namespace] = ()  # the common namespaces that the cluster does not get
+    problems: Sequence[Problem]  # those that bear on this cluster
+    notices: Sequence[Notice] = ()
+
+
+def _merged_for_each_cluster(source: Source, fatal: list[Problem], *, keeps_broken: bool) -> list[_Merged]:
+    """Returns each cluster's input. The problems that no cluster can go on with are added to `fatal`."""
+    repeated: list[Problem] = []
     if isinstance(source, Mapping):
         root = from_python(source, Place(), read_text=str)
     else:
-        root, problems = read_spec_file(settings.spec_path(source))
+        root, repeated = read_spec_file(settings.spec_path(source))
     if says_nothing(root):
         raise SpecError([Problem(root.place, "the spec has no section", EMPTY_REMEDY)])
 
-    outline = read_spec(root.only("project", "include", "clusters")).spec
-    problems += _cluster_problems(outline.clusters)
-    files = top_level_files(root, outline, problems)
-    common = with_files(root, (each for each in files if not (each.cluster and outline.clusters)), problems)
-    specs = []
-    for cluster in outline.clusters or (None,):
-        if cluster:
-            own, left_out = _for_cluster(common, cluster, files, problems)
-        else:
-            own, left_out = with_teams(common, {each.identity for each in files}, problems), ()
-        if is_for_revoking:
-            own = own.only(*(key for key in own if snake_case(key) not in _SECTIONS_THAT_GRANT_NOTHING))
-        specs.append(_load_cluster(own, left_out, cluster, problems, skips_refused=is_for_revoking))
-    tolerated = (MissingFile, Refusal) if is_for_revoking else (MissingFile,)
-    if not all(specs) or not all(outline.project and isinstance(each, tolerated) for each in problems):
-        raise SpecError(problems)
-    notices = [each.as_notice() for each in dict.fromkeys(problems)]
-    return tuple(_with_notices(spec, notices) for spec in specs if spec)
+    outline = read_spec(root.only("project", "include", "clusters"))
+    found = [*repeated, *outline.problems]
+    fatal += (problem for problem in found if not keeps_broken or _PROJECT_OR_CLUSTER.fullmatch(problem.place.path))
+    if outline.problems and keeps_broken:
+        root = _with_sound_cluster_keys(root)
+        outline = read_spec(root.only("include", "clusters"))
+    clusters = outline.spec.clusters
+    fatal += _cluster_problems(clusters)
+    problems = [problem for problem in found if not problem.place.path.startswith("clusters[")]
+    files = top_level_files(root, outline.spec, problems)
+    common = with_files(root, [file for file in files if not (file.cluster and clusters)], problems)
+    if not clusters:
+        merged = with_teams(common, {file.identity for file in files}, problems, keeps_broken=keeps_broken)
+        return [_Merged(source=merged, cluster=None, problems=[*problems, *found])]
+    return [
+        _for_cluster(common, cluster, files, [*problems, *_problems_in(cluster, found)], keeps_broken=keeps_broken)
+        for cluster in clusters
+    ]
+
+
+def _with_sound_cluster_keys(root: Entries) -> Entries:
+    """Returns the spec with only the name and the context of each cluster whose own keys have a problem."""
+
+    def sound(entry: Any) -> Any:
+        try:
+            ClusterSpec.model_validate(entry)
+        except ValueError:
+            return entry.only("name", "context", *CLUSTER_SECTIONS) if isinstance(entry, Entries) else entry
+        return entry
+
+    if not isinstance(listed := value_of(root, "clusters"), Items):
+        return root
+    return with_value(root, "clusters", items_of(listed.place, map(sound, listed)), listed.place)
+
+
+def _problems_in(cluster: ClusterSpec, problems: Sequence[Problem]) -> list[Problem]:
+    return [problem for problem in problems if problem.place.path.startswith(cluster.at().path)]
 
 
 def _for_cluster(
-    common: Entries, cluster: ClusterSpec, top_level: Sequence[IncludedFile], problems: list[Problem]
-) -> tuple[Entries, Sequence[Namespace]]:
-    """Returns one cluster's spec as parsed input, and the common namespaces that it leaves out.
-
-    Its teams are settled first, so that its other differences apply to what the teams have too.
-    """
+    common: Entries,
+    cluster: ClusterSpec,
+    top_level: Sequence[IncludedFile],
+    found: Sequence[Problem],
+    *,
+    keeps_broken: bool,
+) -> _Merged:
+    """Returns the cluster's input. Its teams are settled first, so that its other differences apply to theirs too."""
+    diagnostics = Diagnostics(found)
+    problems = diagnostics.problems
     files = files_of(cluster, top_level, problems)
     own = with_files(cluster._source, files, problems)
-    source = without_entries(common, cluster, TEAM_SECTIONS, problems)
+    source = without_entries(common, cluster, TEAM_SECTIONS, diagnostics)
     source = with_own_sections(source, own, TEAM_SECTIONS, problems)
-    source = with_teams(source, {each.identity for each in (*top_level, *files)}, problems)
+    source = with_teams(source, {file.identity for file in (*top_level, *files)}, problems, keeps_broken=keeps_broken)
 
-    diagnostics = Diagnostics()
     left_out = diagnostics.collect(namespaces_left_out(cluster.without, source))
-    problems += diagnostics.problems
     source = without_namespaces(source, {*cluster.without.namespaces, *(each.name for each in left_out)}, own)
     others = [each for each in CLUSTER_SECTIONS if each not in TEAM_SECTIONS]
-    source = without_entries(source, cluster, others, problems)
-    return with_own_sections(source, own, others, problems), left_out
+    source = without_entries(source, cluster, others, diagnostics)
+    source = with_own_sections(source, own, others, problems)
+    return _Merged(source=source, cluster=cluster, left_out=left_out, problems=problems, notices=diagnostics.notices)
 
 
-def _with_notices(spec: LoadedSpec, notices: Sequence[Notice]) -> LoadedSpec:
-    blueprint = replace(spec.blueprint, notices=(*notices, *spec.blueprint.notices))
-    return replace(spec, blueprint=blueprint, tolerated=tuple(notices))
+def _load_readable(merged: _Merged, skipped: Collection[str]) -> LoadedSpec:
+    """Returns one cluster's spec. What has a problem is left out, until the rest has none."""
+    damage = Damage(merged.source, skipped)
+    reading = read_spec(damage.rest())
+    has_changed = damage.add(_errors(merged.problems), are_in_files=True) | damage.add(reading.problems)
+    problems: list[Problem] = []
+    for _ in range(_MAX_ATTEMPTS):
+        reading = read_spec(damage.rest()) if has_changed else reading
+        problems = []
+        loaded = _load_cluster(merged, reading, problems, skips_refused=True)
+        if not (has_changed := damage.add(_errors(problems))):
+            break
+    unplaced = reading.problems  # leaving out their parts did not end them
+    if loaded is None or has_changed:
+        unplaced, reading = tuple(damage.parts_by_problem), read_spec(damage.rest().only("project", "backend"))
+        loaded = _load_cluster(merged, reading, [], skips_refused=True)
+        assert loaded
+
+    refusals = [problem for problem in dict.fromkeys((*merged.problems, *problems)) if isinstance(problem, Refusal)]
+    tolerated = tuple(refusal.as_notice() for refusal in refusals)
+    blueprint = replace(loaded.blueprint, notices=(*tolerated, *loaded.blueprint.notices))
+    loaded = replace(loaded, blueprint=blueprint, tolerated=tolerated)
+    return _with_unread(loaded, reading.spec, damage, unplaced) if damage.parts_by_problem else loaded
+
+
+def _errors(problems: Sequence[Problem]) -> list[Problem]:
+    return [problem for problem in problems if not isinstance(problem, Refusal)]
+
+
+def _with_unread(loaded: LoadedSpec, as_read: Spec, damage: Damage, unplaced: Collection[Problem]) -> LoadedSpec:
+    paths = {path for operator in damage.broken("operators") for path in operator.files_under("release")}
+    releases = {path: _read_manifest(Path(path)) for path in paths}
+    knock_on = KnockOn(as_read, [*loaded.blueprint.objects()], damage, releases, loaded.blueprint.now)
+    unread, is_backend_unread = [], False
+    for problem, parts in damage.parts_by_problem.items():
+        if {part.section for part in parts} == {"backend"}:
+            is_backend_unread = True
+        elif loaded.retired:  # nothing is to stay, whatever the rest says
+            unread.append(Unread(problem, possible=()))
+        else:
+            unread.append(Unread(problem) if problem in unplaced else knock_on.unread(problem))
+        may_be_misspelt = not parts and nearest(problem.place.path.rpartition(".")[2], ["backend"])
+        is_backend_unread |= bool(may_be_misspelt or any(part.section == "backend" for part in parts))
+    return replace(loaded, unread=tuple(unread), is_backend_unread=is_backend_unread)
 
 
 def read_team(team: Entries, others: Entries, other_roles: Collection[Role]) -> Iterator[Spec | Problem | Notice]:
@@ -198,8 +294,8 @@ def read_team(team: Entries, others: Entries, other_roles: Collection[Role]) -> 
     diagnostics = Diagnostics()
     reading = read_spec(with_teams(entries_of(at, sections), (), diagnostics.problems))
     spec = resolved(reading.spec, settings.now(), diagnostics, other_roles=other_roles)
-    for problem in (*reading.problems, *diagnostics.problems):
-        yield problem.as_notice() if spec.project and isinstance(problem, MissingFile) else problem
+    yield from reading.problems
+    yield from diagnostics.problems
     yield from diagnostics.notices
     yield spec
 
@@ -228,22 +324,17 @@ def _read_manifest(path: Path) -> ManifestFile:
 
 
 def _load_cluster(
-    source: Entries,
-    left_out: Sequence[Namespace],
-    cluster: ClusterSpec | None,
-    problems: list[Problem],
-    *,
-    skips_refused: bool,
+    merged: _Merged, reading: Reading, problems: list[Problem], *, skips_refused: bool
 ) -> LoadedSpec | None:
     """Returns one cluster's spec, or None if it can't be expanded. What is wrong with it is added to `problems`."""
-    reading = read_spec(source)
+    cluster = merged.cluster
     problems += reading.problems
     now = settings.now()
     diagnostics = Diagnostics()
-    spec = resolved(reading.spec, now, diagnostics, left_out=left_out)
+    spec = resolved(reading.spec, now, diagnostics, left_out=merged.left_out)
     if spec.backend:
         problems += exactly_one(spec.backend, "backend", *Backend.model_fields)
-    allowed = _without_included_break_glass(spec, source.place.file, problems)
+    allowed = _without_included_break_glass(spec, merged.source.place.file, problems)
     if skips_refused:  # otherwise those grants stay, so that their other problems are reported too
         spec = allowed
     manifests = read_manifests(spec.operators, spec.crds)
@@ -255,7 +346,7 @@ def _load_cluster(
         return None
     finally:
         problems += [each for each in diagnostics.problems if each.relies_on not in reading.damaged_sections]
-    blueprint = replace(blueprint, notices=(*diagnostics.notices, *blueprint.notices))
+    blueprint = replace(blueprint, notices=(*merged.notices, *diagnostics.notices, *blueprint.notices))
     if cluster is None:
         return LoadedSpec(spec, blueprint)
     if cluster.retired:

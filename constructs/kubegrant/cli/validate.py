@@ -9,7 +9,7 @@ from kubegrant.cli.output import print_report, warn
 from kubegrant.cli.progress import working
 from kubegrant.cli.terminal import style_for
 from kubegrant.loading import LoadedSpec, load_clusters
-from kubegrant.problems import Notice, Place, SpecError
+from kubegrant.problems import Notice, SpecError
 from kubegrant.reports.validation import invalid_json, valid_json, valid_text
 from kubegrant.settings import spec_path
 
@@ -24,13 +24,6 @@ HELP = Help(
         0: "The spec is valid, though it may have warnings.",
         2: "The spec has a problem, or one of its checks does not pass.",
     },
-)
-
-_NO_PROJECT = Notice(
-    Place(),
-    "the spec has no `project`, so only Terraform's state knows what to revoke, and access can stay for good after a "
-    "cancelled deploy, lost state or a deploy to the wrong cluster",
-    "add `project: NAME`",
 )
 
 
@@ -50,7 +43,6 @@ def run(arguments: Namespace) -> int:
             print_report(invalid_json(error.problems))
         raise
     of_specs = [notice for spec in specs for notice in spec.blueprint.notices]
-    of_specs += [_NO_PROJECT for spec in specs if not spec.project]
     notices = list(dict.fromkeys([*of_specs, *of_checks]))  # clusters share most of the spec, and so its warnings
     if arguments.format == "json":
         print_report(valid_json(specs, notices))

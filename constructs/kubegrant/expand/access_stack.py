@@ -40,7 +40,6 @@ def expand_access(spec: Spec, now: datetime, owner: str = "") -> Iterator[Output
             roles=roles,
             now=now,
             is_expiry_enforced=bool(spec.expiry.job_namespace),
-            may_match_nothing=bool(spec.project),
         )
     )
     bindings = diagnostics.collect(expand_bindings(grants, spec.bindings.layout, owner, spec.expiry.job_namespace))
@@ -111,6 +110,5 @@ def scoped_grants(spec: Spec, is_chosen: Callable[[Grant], bool] | None = None) 
         namespaces=spec.namespaces,
         roles=(),
         now=None,
-        may_match_nothing=True,
     )
     return Diagnostics().collect(outputs)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import TypeVar
 
 from kubegrant.expand.access_stack import expand_access
 from kubegrant.expand.argocd.local_users import expand_users
@@ -22,6 +23,7 @@ from kubegrant.spec.document import Spec
 from kubegrant.spec.operators import OperatorSpec
 
 Install = OperatorInstall | ReleaseInstall
+P = TypeVar("P", bound=KubeObject | Unmanaged)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +75,8 @@ def expand(spec: Spec, manifests: Manifests, now: datetime, *, skips_refused: bo
     diagnostics.collect(_in_deleted_namespaces(blueprint))
     if not all(skips_refused and isinstance(each, Refusal) for each in diagnostics.problems):
         diagnostics.raise_problems()
-    blueprint = replace(blueprint, refusals=tuple(diagnostics.problems))
+    if diagnostics.problems:
+        blueprint = replace(_without_deleted_namespaces(blueprint), refusals=tuple(diagnostics.problems))
     return _marked(blueprint, spec.project) if spec.project else blueprint
 
 
@@ -136,8 +139,33 @@ def _argocd_resources(instances: Sequence[ArgoCd]) -> Iterator[Output]:
             yield from expand_argocd_resource(instance)
 
 
+def _deleted_namespaces(blueprint: Blueprint) -> set[str]:
+    return {part.name for part in blueprint.access if isinstance(part, Unmanaged) and part.delete}
+
+
+def _without_deleted_namespaces(blueprint: Blueprint) -> Blueprint:
+    """Returns the blueprint without what is refused for being in a namespace that is marked for deletion."""
+    deleted = _deleted_namespaces(blueprint)
+
+    def kept(parts: Sequence[P]) -> tuple[P, ...]:
+        return tuple(part for part in parts if part.key.namespace not in deleted)
+
+    def narrowed(install: Install) -> Install:
+        if isinstance(install, ReleaseInstall):
+            return replace(install, objects=kept(install.objects))
+        return replace(install, support=kept(install.support))
+
+    return replace(
+        blueprint,
+        access=kept(blueprint.access),
+        operators=tuple(map(narrowed, blueprint.operators)),
+        instances=kept(blueprint.instances),
+        users=tuple(replace(users, users=()) if users.namespace in deleted else users for users in blueprint.users),
+    )
+
+
 def _in_deleted_namespaces(blueprint: Blueprint) -> Iterator[Problem]:
-    deleted = {each.name for each in blueprint.access if isinstance(each, Unmanaged) and each.delete}
+    deleted = _deleted_namespaces(blueprint)
     for each in blueprint.objects():
         if each.namespace in deleted:
             yield Refusal(each.place, f"the namespace {each.namespace!r} is marked for deletion", "remove this too")

@@ -1,5 +1,6 @@
 """Turns a spec as it was written into one whose grants stand by themselves. All later code sees only that one."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from functools import cache
@@ -10,12 +11,12 @@ from kubegrant.expand.access.rules import selector_of, selector_problems
 from kubegrant.expand.teams.bounds import allowance_problems
 from kubegrant.expand.teams.own_files import within_bounds
 from kubegrant.expand.teams.scopes import with_team_scopes
-from kubegrant.problems import Diagnostics, Problem
+from kubegrant.problems import Diagnostics, Notice, Problem, quoted
 from kubegrant.rbac.objects import Role
 from kubegrant.rbac.selectors import Selector
 from kubegrant.spec.access import Grant, Namespace, is_pattern
 from kubegrant.spec.clusters import LeftOut
-from kubegrant.spec.composition import names_in, not_in_common_spec
+from kubegrant.spec.composition import leaves_nothing_out, names_in
 from kubegrant.spec.document import Spec, read_spec
 from kubegrant.spec.merging import value_of
 from kubegrant.spec.parsing.tree import Entries
@@ -41,7 +42,7 @@ def resolved(
     return _without_scopes_that_were_left_out(spec, left_out) if left_out else spec
 
 
-def namespaces_left_out(without: LeftOut, source: Entries) -> Iterator[Namespace | Problem]:
+def namespaces_left_out(without: LeftOut, source: Entries) -> Iterator[Namespace | Problem | Notice]:
     """Yields the namespaces of the common spec that a cluster's `without` names, matches or selects."""
     if not without.namespaces and without.namespace_selector is None:
         return
@@ -51,15 +52,26 @@ def namespaces_left_out(without: LeftOut, source: Entries) -> Iterator[Namespace
     for name in without.namespaces:
         found = matching_namespaces(name, labels) if is_pattern(name) else labels.keys() & {name}
         chosen |= {*found}
-        if not found:
-            yield not_in_common_spec(name, [*labels], without.at("namespaces"))
+        if not found and is_pattern(name):
+            known = {word for namespace in labels for word in _words_in(namespace)}
+            yield leaves_nothing_out(quoted(name), _words_in(name), known, without.at("namespaces"))
+        elif not found:
+            staying = labels.keys() - {*without.namespaces}
+            yield leaves_nothing_out(quoted(name), [name], staying, without.at("namespaces"))
     if without.namespace_selector is not None:
         yield from selector_problems(without.namespace_selector)
-        chosen |= {*(selected := matching_namespaces(selector_of(without.namespace_selector), labels))}
-        if not selected:  # a typo here would leave access in place
-            message = "the selector matches no namespace of the common spec"
-            yield Problem(without.at("namespace_selector"), message, "correct it, or remove it", relies_on="namespaces")
+        selector = selector_of(without.namespace_selector)
+        chosen |= {*(selected := matching_namespaces(selector, labels))}
+        if not selected:
+            words = [word for label in selector.labels for word in label]
+            words += (word for term in selector.expressions for word in (term.key, *term.values))
+            known = {word for of_namespace in labels.values() for label in of_namespace.items() for word in label}
+            yield leaves_nothing_out("namespace with these labels", words, known, without.at("namespace_selector"))
     yield from (each for each in common if each.name in chosen)
+
+
+def _words_in(name: str) -> list[str]:
+    return re.findall("[a-z0-9]+", name)
 
 
 def _without_scopes_that_were_left_out(spec: Spec, left_out: Sequence[Namespace]) -> Spec:

@@ -6,7 +6,7 @@ It works on parsed input, before the models read it, since a cluster's entry nee
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from kubegrant.problems import Place, Problem, quoted
+from kubegrant.problems import Diagnostics, Notice, Place, Problem, Refusal, quoted
 from kubegrant.spec.clusters import ADDITIVE_SECTIONS, NAMED_SECTIONS, ClusterSpec
 from kubegrant.spec.document import read_spec
 from kubegrant.spec.merging import added, entries_of, items_of, overlaid, triples, value_of, with_value
@@ -15,16 +15,17 @@ from kubegrant.spec.teams import TeamFiles
 from kubegrant.spelling import did_you_mean, nearest
 
 _IN_A_NAMESPACE = ("service_accounts", "roles", "adopted")
+_BUILT_IN_ROLES = ("view", "edit", "admin", "cluster-admin")
 
 
 def without_entries(
-    source: Entries, cluster: ClusterSpec, sections: Collection[str], problems: list[Problem]
+    source: Entries, cluster: ClusterSpec, sections: Collection[str], diagnostics: Diagnostics
 ) -> Entries:
     """Returns the spec less what the cluster's `without` names in these sections, other than `namespaces`."""
     for section in sections:
         if section != "namespaces" and (names := getattr(cluster.without, section, ())):
             at = cluster.at("without", section)
-            source = with_value(source, section, _without(value_of(source, section), names, at, problems), at)
+            source = with_value(source, section, _without(value_of(source, section), names, at, diagnostics), at)
     return source
 
 
@@ -85,9 +86,17 @@ def _text_of(entry: Any, key: str) -> str:
     return "" if value is None else str(value)
 
 
-def not_in_common_spec(name: str, present: Sequence[str], at: Place) -> Problem:
-    """Returns the problem for a name under `without` that leaves nothing out. A typo there would leave access."""
-    return Problem(at, f"the common spec has no {quoted(name)} here", did_you_mean(nearest(name, present)))
+def leaves_nothing_out(what: str, words: Sequence[str], staying: Collection[str], at: Place) -> Refusal | Notice:
+    """Returns what to say of a name, pattern or selector under `without` that matches nothing.
+
+    Mostly, the last entry that it matched was just deleted, and that revocation must go through. But if one of its
+    `words` is a typo away from one that is `staying`, a deploy would grant what was meant to be left out.
+    """
+    message = f"the common spec has no {what} here"
+    for word in words:
+        if word not in staying and word not in _BUILT_IN_ROLES and (meant := nearest(word, staying)):
+            return Refusal(at, message, f"{did_you_mean(meant)} If not, remove it from `without`")
+    return Notice(at, f"{message}, so this leaves nothing out", "correct it, or remove it from `without`")
 
 
 def _without_matching(source: Entries, section: str, key: str, values: Collection[str]) -> Entries:
@@ -137,7 +146,7 @@ def _changed(entry: Entries, change: Entries, problems: list[Problem]) -> Any:
     return changed
 
 
-def _without(base: Any, names: Sequence[str], at: Place, problems: list[Problem]) -> Any:
+def _without(base: Any, names: Sequence[str], at: Place, diagnostics: Diagnostics) -> Any:
     """Returns a section without the entries, or the roles, that have these names."""
     kept: Any
     if isinstance(base, Entries):
@@ -148,7 +157,8 @@ def _without(base: Any, names: Sequence[str], at: Place, problems: list[Problem]
         kept = items_of(base.place, (entry for entry, name in zip(base, present, strict=True) if name not in names))
     else:
         present, kept = [], base
-    problems += (not_in_common_spec(name, present, at) for name in names if name not in present)
+    staying = [name for name in present if name not in names]
+    diagnostics.collect(leaves_nothing_out(quoted(name), [name], staying, at) for name in names if name not in present)
     return kept
 
 

@@ -17,7 +17,7 @@ from kubegrant.spec.clusters import (
 )
 from kubegrant.spec.document import Spec, is_ignored_key
 from kubegrant.spec.merging import triples, value_of, with_sections
-from kubegrant.spec.parsing.files import read_spec_file
+from kubegrant.spec.parsing.files import KEEP_A_COMMENT, read_spec_file
 from kubegrant.spec.parsing.folders import Entry, Kind, entry_at, matching
 from kubegrant.spec.parsing.tree import Entries, locate, snake_case
 from kubegrant.spelling import Likeness, did_you_mean, nearest
@@ -25,15 +25,12 @@ from kubegrant.spelling import Likeness, did_you_mean, nearest
 _INCLUDABLE = (*ADDITIVE_SECTIONS, *DEFINITION_SECTIONS)
 
 
-class MissingFile(Problem):
-    """A team's file, or all that a pattern under `include` looks for, is not there. It may be a typo, or deleted."""
-
-
 class IncludedFile(NamedTuple):
     entries: Entries
     identity: object  # the same for all paths to the file
     cluster: str | None  # the only one to which it applies
     place: Place  # where it says so
+    repeated_keys: Sequence[Problem]
 
 
 def top_level_files(root: Entries, outline: Spec, problems: list[Problem]) -> list[IncludedFile]:
@@ -60,8 +57,9 @@ def files_of(cluster: ClusterSpec, top_level: Sequence[IncludedFile], problems: 
     return own + [each for each in top_level if each.cluster == cluster.name]
 
 
-def with_files(source: Entries, files: Iterable[IncludedFile], problems: list[Problem]) -> Entries:
+def with_files(source: Entries, files: Sequence[IncludedFile], problems: list[Problem]) -> Entries:
     """Returns `source` with the sections of the files added to it."""
+    problems += (problem for file in files for problem in file.repeated_keys)
     sections = []
     for key, value, at in (triple for file in files for triple in triples(file.entries)):
         if snake_case(key) in _INCLUDABLE:
@@ -88,13 +86,15 @@ def _redefinitions(sections: Iterable[tuple[str, Any, Place]]) -> Iterator[Probl
 def _included_files(owner: Spec | ClusterSpec, problems: list[Problem]) -> Iterator[IncludedFile]:
     for file in _included_entries(owner, problems):
         try:
-            included, repeated = read_spec_file(file.path)
-            problems += repeated
+            included, repeated = read_spec_file(file.path, is_main=False)
             cluster = Spec.from_source(included.only(ONLY_CLUSTER)).only_cluster
         except SpecError as error:
             problems += error.problems
             continue
-        yield IncludedFile(included, file.identity, cluster, locate(included, [ONLY_CLUSTER]))
+        if unclear := [problem for problem in repeated if snake_case(problem.place.path) == ONLY_CLUSTER]:
+            problems += unclear
+            continue
+        yield IncludedFile(included, file.identity, cluster, locate(included, [ONLY_CLUSTER]), repeated)
 
 
 def _included_entries(owner: Spec | ClusterSpec, problems: list[Problem]) -> Iterator[Entry]:
@@ -109,8 +109,8 @@ def _included_entries(owner: Spec | ClusterSpec, problems: list[Problem]) -> Ite
             problems += error.problems
             continue
         if not found:
-            kind = MissingFile if set(pattern) & set("*?[") else Problem
-            problems.append(kind(owner.at("include", index), f"{quoted(pattern)} matches no file", "check the path"))
+            remedy = f"check the path. To grant nothing, remove this line, or {KEEP_A_COMMENT}"
+            problems.append(Problem(owner.at("include", index), f"{quoted(pattern)} matches no file", remedy))
         for entry in found:
             if entry.kind is not Kind.FILE:
                 problems.append(not_a_file(pattern, entry))

@@ -8,15 +8,17 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from kubegrant.problems import Place, Problem, SpecError, quoted
 from kubegrant.rbac.markers import TEAM
-from kubegrant.spec.base import Model, described
-from kubegrant.spec.document import is_ignored_key
-from kubegrant.spec.includes import MissingFile, not_a_file
+from kubegrant.spec.base import Model, described, problems_of
+from kubegrant.spec.document import Spec, is_ignored_key
+from kubegrant.spec.includes import not_a_file
 from kubegrant.spec.merging import added, entries_of, items_of, triples, value_of, with_sections, with_value
-from kubegrant.spec.parsing.files import read_spec_file
+from kubegrant.spec.parsing.files import KEEP_A_COMMENT, read_spec_file
 from kubegrant.spec.parsing.folders import Kind, entry_at
-from kubegrant.spec.parsing.tree import Entries, Items, below, snake_case
+from kubegrant.spec.parsing.tree import Entries, Items, below, is_null, snake_case
 from kubegrant.spec.teams import PLACEHOLDER, OutOfBounds, TeamFile, TeamSpec, TeamTemplate
 from kubegrant.spelling import did_you_mean, nearest
 from kubegrant.unknowns import Unknown, concat
@@ -28,27 +30,35 @@ _NOWHERE = Place()
 _SAMPLE_TEAM = "example"  # with which a template that no team uses is checked
 
 
-def with_teams(source: Entries, included: Collection[object], problems: list[Problem]) -> Entries:
+def with_teams(
+    source: Entries, included: Collection[object], problems: list[Problem], *, keeps_broken: bool = False
+) -> Entries:
     """Returns the spec with all that its teams have. `included` has the identities of the included files.
 
     A team that has a problem is left out. Sections of the wrong shape stay, to be refused when the spec is read.
+    With `keeps_broken`, a team, template or file stays if its problems are within single keys or entries, so that the
+    caller can leave out just those.
     """
     listed, defined = value_of(source, "teams"), value_of(source, "team_templates")
     templates = defined if isinstance(defined, Entries) else {}
-    entries, sections, used = [], [], set()
-    for team, entry in _teams_in(listed, templates, problems) if isinstance(listed, Items) else ():
+    sections: list[Section] = []
+    entries, used = [], set()
+    for team, entry in _teams_in(listed, templates, problems, keeps_broken) if isinstance(listed, Items) else ():
         used.add(team.template)
-        if (template := _template_for(team.name, templates[team.template], problems)) is not None:
+        if (template := _template_for(team.name, templates[team.template], problems, keeps_broken)) is not None:
             entries.append(_with_allowances(entry, template, problems))
-            sections += [*_sections_of_template(template, team.name), *_sections_of_file(team, included, problems)]
-    for name in templates.keys() - used:
-        _template_for(_SAMPLE_TEAM, templates[name], problems)
+            sections += _sections_of_template(template, team.name)
+            sections += _sections_of_file(team, included, problems, keeps_broken)
+    for name in () if keeps_broken else templates.keys() - used:  # one that no team uses grants nothing
+        _template_for(_SAMPLE_TEAM, templates[name], problems, keeps_broken)
     if isinstance(listed, Items):
         source = with_value(source, "teams", items_of(listed.place, entries), listed.place)
     return with_sections(source, sections, problems)
 
 
-def _teams_in(listed: Items, templates: Collection[str], problems: list[Problem]) -> Iterator[tuple[TeamSpec, Entries]]:
+def _teams_in(
+    listed: Items, templates: Collection[str], problems: list[Problem], keeps_broken: bool
+) -> Iterator[tuple[TeamSpec, Entries]]:
     """Yields each team that has no problem, with its entry. {team} is filled in there too."""
     first: dict[str, Place] = {}
     for index, written in enumerate(listed):
@@ -59,7 +69,9 @@ def _teams_in(listed: Items, templates: Collection[str], problems: list[Problem]
                     [Problem(at, f"expected a map, got {described(written)}", "give `name` and `template`")]
                 )
             name = TeamSpec.from_source(written.only("name", "template")).name
-            team = TeamSpec.from_source(entry := _filled_in(written, name, problems))
+            entry = _filled_in(written, name, problems)
+            # The other keys are checked again with the whole spec.
+            team = TeamSpec.from_source(entry.only("name", "template", "file") if keeps_broken else entry)
         except SpecError as error:
             problems += error.problems
             continue
@@ -73,21 +85,32 @@ def _teams_in(listed: Items, templates: Collection[str], problems: list[Problem]
             yield team, entry
 
 
-def _template_for(team: str, template: object, problems: list[Problem]) -> Entries | None:
+def _template_for(team: str, template: object, problems: list[Problem], keeps_broken: bool) -> Entries | None:
     """Returns the template as it is filled in for the team, or None if that has a problem."""
     if not isinstance(template, Entries):
         return None
-    return _read_as(TeamTemplate, _filled_in(template, team, problems), problems)
+    return _read_as(TeamTemplate, _filled_in(template, team, problems), problems, keeps_broken)
 
 
-def _read_as(model: type[Model], entries: Entries, problems: list[Problem]) -> Entries | None:
+def _read_as(model: type[Model], entries: Entries, problems: list[Problem], keeps_broken: bool) -> Entries | None:
     """Returns the entries if the model accepts them. Once they are merged, an error could not name its own line."""
     try:
-        model.from_source(entries)
-    except SpecError as error:
-        problems += error.problems
-        return None
+        model.model_validate(entries)
+    except ValidationError as error:
+        problems += problems_of(error, entries)
+        if not (keeps_broken and all(_is_in_an_entry(entries, detail["loc"]) for detail in error.errors())):
+            return None
     return entries
+
+
+def _is_in_an_entry(sections: Entries, location: tuple[int | str, ...]) -> bool:
+    """Returns whether the steps lead into a map in a list, such as a grant. That keeps its place when it is merged."""
+    value: Any = sections
+    for step in location:
+        if isinstance(step, int):
+            return isinstance(value, Items) and isinstance(value[step], Entries)
+        value = value_of(value, step) if isinstance(value, Entries) else None
+    return False
 
 
 def _with_allowances(team: Entries, template: Entries, problems: list[Problem]) -> Entries:
@@ -106,11 +129,15 @@ def _sections_of_template(template: Entries, team: str) -> Iterator[Section]:
 
 def _labelled(namespace: Entries, team: str) -> Entries:
     given = value_of(namespace, "labels")
+    if not (isinstance(given, Entries) or is_null(given)):
+        return namespace
     labels = [*(triples(given) if isinstance(given, Entries) else ()), (TEAM, team, namespace.place)]
     return with_value(namespace, "labels", entries_of(namespace.place, labels), namespace.place)
 
 
-def _sections_of_file(team: TeamSpec, included: Collection[object], problems: list[Problem]) -> Iterator[Section]:
+def _sections_of_file(
+    team: TeamSpec, included: Collection[object], problems: list[Problem], keeps_broken: bool
+) -> Iterator[Section]:
     try:
         content = _filled_in(_read_file(team, included, problems), team.name, problems)
     except SpecError as error:
@@ -120,8 +147,9 @@ def _sections_of_file(team: TeamSpec, included: Collection[object], problems: li
     for key, _, at in triples(content):
         if key not in allowed and not is_ignored_key(key):
             remedy = did_you_mean(nearest(key, TeamFile.model_fields)) or "it holds only `rbac_roles` and `roles`"
-            problems.append(OutOfBounds(at, f"a team's file can't hold {quoted(key)}", remedy))
-    if sections := _read_as(TeamFile, allowed, problems):
+            kind = OutOfBounds if snake_case(key) in Spec.model_fields else Problem  # a typo may hide its grants
+            problems.append(kind(at, f"a team's file can't hold {quoted(key)}", remedy))
+    if sections := _read_as(TeamFile, allowed, problems, keeps_broken):
         yield from triples(sections)
 
 
@@ -130,14 +158,14 @@ def _read_file(team: TeamSpec, included: Collection[object], problems: list[Prob
     if not (team.file and team.file_path):
         return Entries(place=_NOWHERE)
     if not (found := entry_at(Path(team.file_path))):
-        message = f"there is no file {quoted(team.file)}, so it grants nothing"
-        raise SpecError([MissingFile(team.at("file"), message, "check the path, or remove `file`")])
+        remedy = f"check the path. To grant nothing, remove `file`, or {KEEP_A_COMMENT}"
+        raise SpecError([Problem(team.at("file"), f"there is no file {quoted(team.file)}", remedy)])
     if found.kind is not Kind.FILE:
         raise SpecError([not_a_file(team.file, found)])
     if found.identity in included:
         message = f"`include` reaches {quoted(team.file)} too, and an included file has no bounds"
         raise SpecError([Problem(team.at("file"), message, "keep the teams' files out of `include`")])
-    content, repeated_keys = read_spec_file(found.path)
+    content, repeated_keys = read_spec_file(found.path, is_main=False)
     problems += repeated_keys
     return content
 

@@ -42,14 +42,13 @@ def expand_grants(
     roles: Collection[Role],
     now: datetime | None,
     is_expiry_enforced: bool = False,
-    may_match_nothing: bool = False,
 ) -> Iterator[ScopedGrant | Problem | Notice]:
     """Yields a ScopedGrant for each namespace of each grant that has not expired by `now`. If that is None, none has.
 
-    `roles` are those that the spec declares. They serve only to find mistakes. With `may_match_nothing`, a pattern or
-    selector that matches no namespace is only a warning, so that it can't stop the last one from being dropped.
+    `roles` are those that the spec declares. They serve only to find mistakes. A pattern or selector that matches
+    no namespace is only a warning, so that it can't stop the last one from being dropped.
     """
-    matcher = _NamespaceMatcher(namespaces, may_match_nothing)
+    matcher = _NamespaceMatcher(namespaces)
     declared: dict[RoleRef, set[str]] = defaultdict(set)  # the namespaces of each
     for each in roles:
         declared[each.ref].add(each.namespace)
@@ -157,8 +156,7 @@ def _is_cluster_only(role: Role) -> bool:
 class _NamespaceMatcher:
     """Finds the namespaces of grants. Many grants share a pattern or selector, so each is matched once."""
 
-    def __init__(self, namespaces: Sequence[Namespace], may_match_nothing: bool) -> None:
-        self.may_match_nothing = may_match_nothing
+    def __init__(self, namespaces: Sequence[Namespace]) -> None:
         declared = selectable(namespaces)
         self.deleted = {entry.name for entry in namespaces if entry.delete}
         self.has_unknown_labels = any(
@@ -191,10 +189,5 @@ class _NamespaceMatcher:
     def _matches(self, wanted: str | Selector, what: str, at: Place) -> Iterator[str | Problem | Notice]:
         if not self.matching(wanted):
             remedy = "declare one in `namespaces`, with `existing: true` if it is there already"
-            message = f"{what} matches no declared namespace"
-            yield (
-                Notice(at, message, remedy)
-                if self.may_match_nothing
-                else Problem(at, message, remedy, relies_on="namespaces")
-            )
+            yield Notice(at, f"{what} matches no declared namespace", remedy)
         yield from self.matching(wanted)

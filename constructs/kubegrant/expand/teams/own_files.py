@@ -62,12 +62,12 @@ class _Judge:
         own = namespaces_by_team(spec.namespaces)
         self._bounds: Mapping[str, Bounds] = {each.name: bounds_of(each, own[each.name]) for each in spec.teams}
         self._own_roles = {(each.at().team, each.namespace, each.name) for each in spec.roles if each in self._files}
-        self._refused_roles: set[tuple[str, str]] = set()  # by namespace and name
+        self._refused_roles: set[tuple[str, str, str]] = set()  # by team, namespace and name
 
     def allowed_role(self, role: RoleSpec) -> Iterator[RoleSpec | OutOfBounds]:
         """Yields the Role if it is allowed, or else its problems."""
         if role in self._files and (problems := [*self._role_problems(role)]):
-            self._refused_roles.add((role.namespace, role.name))
+            self._refused_roles.add((role.at().team, role.namespace, role.name))
             yield from problems
         else:
             yield role
@@ -88,7 +88,16 @@ class _Judge:
             yield OutOfBounds(role.at("rules"), message, _what_it_may_grant(bounds[role.namespace]))
 
     def allowed_part(self, role: RoleRef, grant: Grant) -> Iterator[Grant | OutOfBounds]:
-        """Yields the grant in those of its namespaces where it is allowed, and a problem for the others."""
+        """Yields the grant in those of its namespaces where it is allowed, and a problem for the others.
+
+        One that has ended grants nothing, so it is no problem when the bounds are tightened later.
+        """
+        has_ended = grant.expiry.has_passed(self._now)
+        for outcome in self._judged(role, grant):
+            if not (has_ended and isinstance(outcome, OutOfBounds)):
+                yield outcome
+
+    def _judged(self, role: RoleRef, grant: Grant) -> Iterator[Grant | OutOfBounds]:
         if grant not in self._files:
             yield grant
         elif problems := [*_key_problems(grant, _KEYS_OF_A_GRANT, "grant")]:
@@ -99,7 +108,7 @@ class _Judge:
         else:
             allowed = []
             for namespace in grant.namespaces or ():
-                if role.kind == "Role" and (namespace, role.name) in self._refused_roles:
+                if role.kind == "Role" and (grant.at().team, namespace, role.name) in self._refused_roles:
                     continue  # the Role has a problem already
                 if refusal := self._refusal(role, grant, namespace):
                     yield refusal

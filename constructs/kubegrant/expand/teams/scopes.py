@@ -31,7 +31,7 @@ def with_team_scopes(spec: Spec, left_out: Sequence[Namespace]) -> Iterator[Spec
         elif grant.cluster_wide:
             yield grant
         else:
-            names = diagnostics.collect(_namespaces_of(grant, present[team], absent[team], bool(spec.project)))
+            names = diagnostics.collect(_namespaces_of(grant, present[team], absent[team]))
             yield grant.model_copy(update={"namespaces": tuple(dict.fromkeys(names)), "namespace_selector": None})
 
     rbac_roles = {
@@ -49,14 +49,11 @@ def _scope_problems(grant: Grant) -> Iterator[Problem]:
         yield from selector_problems(grant.namespace_selector)
 
 
-def _namespaces_of(
-    grant: Grant, present: NamespaceLabels, absent: NamespaceLabels, may_match_nothing: bool
-) -> Iterator[str | Problem | Notice]:
+def _namespaces_of(grant: Grant, present: NamespaceLabels, absent: NamespaceLabels) -> Iterator[str | Problem | Notice]:
     def matches(wanted: str | Selector, what: str, at: Place) -> Iterator[str | Problem | Notice]:
         yield from (found := matching_namespaces(wanted, present))
         if not found and not matching_namespaces(wanted, absent):
-            kind = Notice if may_match_nothing else Problem
-            yield kind(at, f"{what} matches none of the team's namespaces", f"it has {', '.join(present) or 'none'}")
+            yield Notice(at, f"{what} matches none of the team's namespaces", f"it has {', '.join(present) or 'none'}")
 
     if grant.namespace_selector is not None:
         yield from matches(selector_of(grant.namespace_selector), "the selector", grant.at("namespace_selector"))

@@ -32,7 +32,7 @@ def changes_between(given_base: str | None, given_head: str | None, reader: Snap
         given_base = "HEAD"
     head_path = path_in(given_head) or default_path
     try:
-        base = reader.read(given_base, head_path)
+        base = reader.read(given_base, head_path, is_base=True)
     except IncompleteRevision:
         raise
     except SpecError as error:

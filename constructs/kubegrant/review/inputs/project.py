@@ -34,7 +34,7 @@ def plan_project(given_base: str | None, scope: Scope, reader: SnapshotReader, p
 
     `given_base` is the previous spec. No plan shows that a cluster or a check was removed, so only that can.
     """
-    base = {} if given_base is None else reader.read(given_base, os.path.relpath(spec_path()))
+    base = {} if given_base is None else reader.read(given_base, os.path.relpath(spec_path()), is_base=True)
     specs = {each.cluster: each for each in load_clusters()} if spec_path().exists() else {}  # an app may have none
     stacks = stacks_by_cluster(synthesize(progress.app_printed))
     clusters = chosen_clusters(list(stacks | base), scope)

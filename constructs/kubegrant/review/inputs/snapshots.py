@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from kubegrant.loading import LoadedSpec
+from kubegrant.loading import LoadedSpec, load_readable
 from kubegrant.problems import KubegrantError, Notice, Place, quoted
 from kubegrant.review.change import Snapshot
 from kubegrant.review.inputs import argocd_users
@@ -40,48 +40,50 @@ class SnapshotReader:
         self.redactor = Redactor()  # one for the whole review, so that a secret that stays the same is no change
         self.notices: list[Notice] = []
 
-    def read(self, given: str, default_path: str | None = None) -> Snapshots:
+    def read(self, given: str, default_path: str | None = None, *, is_base: bool = False) -> Snapshots:
         """Returns the snapshots in a path, in `REV:path`, or in `default_path` at the revision `REV`.
 
-        If that revision lacks `default_path`, the file is taken to be new, and there are no snapshots.
+        If that revision lacks `default_path`, the file is taken to be new, and there are no snapshots. A spec
+        that `is_base` is read as far as it can be, so that the change which mends it can be reviewed.
         """
         if given == STDIN or (given and Path(given).exists()):
-            return self._read_work_tree(given)
+            return self._read_work_tree(given, is_base)
         name, colon, path = given.partition(":")
         revision = revision_in(given)
         if revision and colon:
-            return self._read_revision(revision, relative_to_cwd(path), may_be_new=False)
+            return self._read_revision(revision, relative_to_cwd(path), is_base, may_be_new=False)
         if revision and default_path:
-            return self._read_revision(revision, default_path, may_be_new=True)
+            return self._read_revision(revision, default_path, is_base, may_be_new=True)
         if _REVISION_RANGE.search(name):
             remedy = "give the ends of a range as --base and --head"
         else:
             remedy = "check the path, or fetch the revision: a shallow clone may lack it"
         raise KubegrantError(f"there is no file {quoted(given)}, and no git revision {quoted(name)}; {remedy}")
 
-    def _read_work_tree(self, path: str) -> Snapshots:
-        snapshots = self._read_path(path)
+    def _read_work_tree(self, path: str, is_base: bool) -> Snapshots:
+        snapshots = self._read_path(path, is_base)
         require_checked_out(Path(path), [*patterns_of_path(path), *_patterns_in(snapshots)])
         return snapshots
 
-    def _read_revision(self, revision: Revision, path: str, *, may_be_new: bool) -> Snapshots:
+    def _read_revision(self, revision: Revision, path: str, is_base: bool, *, may_be_new: bool) -> Snapshots:
         with checked_out(revision, path) as checkout:
             checkout.require(patterns_of_path(path))
             if may_be_new and not os.path.lexists(path):
                 message = f"{quoted(path)} is not in {quoted(revision.name)}, so it is all new"
                 self.notices.append(Notice(Place(), message))
                 return {}
-            snapshots = self._read_path(path)
+            snapshots = self._read_path(path, is_base)
             checkout.require(_patterns_in(snapshots))
         ignored = ignored_files([*patterns_of_path(path), *_patterns_in(snapshots)])
         unread = tuple(f"{file}: git ignores it, so {revision.name} does not have it" for file in ignored)
         return {cluster: replace(each, unread=(*each.unread, *unread)) for cluster, each in snapshots.items()}
 
-    def _read_path(self, path: str) -> Snapshots:
+    def _read_path(self, path: str, is_base: bool) -> Snapshots:
         detected = detect_source(path)
         match detected:
             case DetectedSpec():
-                return {spec.cluster: _snapshot_of_spec(spec) for spec in detected.clusters()}
+                specs = load_readable(detected.content) if is_base else detected.clusters()
+                return {spec.cluster: _snapshot_of_spec(spec) for spec in specs}
             case DetectedStacks():
                 return {cluster: snapshot_of_stacks(path, stacks) for cluster, stacks in detected.by_cluster().items()}
             case DetectedConfiguration():
@@ -111,8 +113,12 @@ def path_in(given: str) -> str | None:
 
 
 def _snapshot_of_spec(spec: LoadedSpec) -> Snapshot:
-    """Returns the snapshot of a spec, of which nothing is unread: a spec with a file that can't be read is refused."""
-    return Snapshot(sources=(from_spec(spec),), users=argocd_users.users_of_spec(spec), spec=spec, unread=())
+    """Returns the snapshot of a spec. What a base had to leave out grants nothing, so the head's shows as gained."""
+    problems = (*(unread.problem for unread in spec.unread), *spec.tolerated)
+    lines = [f"in the base, {problem}" for problem in problems]
+    if spec.is_backend_unread:
+        lines.append("in the base, `backend` has a problem")
+    return Snapshot(sources=(from_spec(spec),), users=argocd_users.users_of_spec(spec), spec=spec, unread=tuple(lines))
 
 
 def _patterns_in(snapshots: Snapshots) -> list[Pattern]:

@@ -13,6 +13,7 @@ from kubegrant.spec.parsing.yaml_reader import read_yaml
 MAX_BYTES = 20_000_000
 SUFFIXES = (".yaml", ".yml", ".json", ".tfvars")
 EMPTY_REMEDY = "to revoke everything on purpose, keep one empty section, such as `rbac_roles: {}`"
+KEEP_A_COMMENT = "keep a file with only a comment, or with `rbac_roles: {}`"
 
 
 def read_bytes(path: Path, *, max_bytes: int = MAX_BYTES) -> bytes:
@@ -54,19 +55,29 @@ def read_documents(path: Path) -> tuple[list[Any], list[Problem]]:
     return (read_json if suffix == ".json" else read_yaml)(read_bytes(path), str(path))
 
 
-def read_spec_file(path: Path) -> tuple[Entries, list[Problem]]:
+def read_spec_file(path: Path, *, is_main: bool = True) -> tuple[Entries, list[Problem]]:
     """Returns the one map that a file of the spec holds, and a problem for each repeated key.
 
-    An empty file is refused, since reading it as "nobody has access" would revoke everything.
+    An empty file is refused, since reading it as "nobody has access" would revoke everything. A team's file or an
+    included one may hold only comments: a failed write leaves none, so somebody meant it.
     """
     documents, repeated = read_documents(path)
     if len(documents) > 1:
         raise _refusal(path, f"the file holds {len(documents)} YAML documents", "merge them into one")
     if not documents or not documents[0]:
-        raise _refusal(path, "the file is empty", EMPTY_REMEDY)
+        if is_main or not _has_comment(path):
+            raise _refusal(
+                path, "the file is empty", EMPTY_REMEDY if is_main else f"to grant nothing, {KEEP_A_COMMENT}"
+            )
+        return Entries(place=Place(str(path))), []
     if not isinstance(documents[0], Entries):
         raise _refusal(path, "the file is not a map of sections", "start it with a section such as `rbac_roles:`")
     return documents[0], repeated
+
+
+def _has_comment(path: Path) -> bool:
+    """Returns whether a file that has no values has a comment. In .tfvars, one may also start with a slash."""
+    return not {*b"#/"}.isdisjoint(read_bytes(path))
 
 
 def _too_large(name: str, max_bytes: int) -> SpecError:
