@@ -42,6 +42,6 @@ def test_a_doubtful_name_in_a_check_is_warned_of_here_and_at_synth(cli, tmp_path
     assert "did you mean 'developers'" in capsys.readouterr().err
 
 
-def test_it_says_what_is_not_promised_without_a_project(cli, tmp_path):
+def test_a_spec_needs_no_project(cli, tmp_path):
     status, _, err = cli("validate", written(tmp_path, "rbac_roles: {}"))
-    assert (status, "cancelled deploy" in err, "add `project: NAME`" in err) == (0, True, True)
+    assert (status, err) == (0, "")

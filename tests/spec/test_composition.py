@@ -1,6 +1,7 @@
 import pytest
 
 from kubegrant import SpecError, load, load_clusters
+from kubegrant.loading import load_for_revoking
 from tests.support import EXAMPLES, written
 from tests.support.specs import loaded, objects, refusal
 
@@ -116,16 +117,57 @@ def test_a_namespace_that_is_left_out_takes_its_access_along(tmp_path):
     assert sorted(each.namespace for each in anew.blueprint.objects() if each.namespace) == ["lab"] * 3 + ["shop"]
 
 
-def test_with_a_project_the_last_teams_file_can_go(tmp_path):
-    spec = "include: [teams/*.yaml]\nrbac_roles: {view: [{user: ann, namespaces: [default, 'team-*']}]}\n"
+@pytest.mark.parametrize("project", ["", "project: acme\n"])
+def test_a_pattern_must_match_a_file_but_that_may_hold_only_a_comment(project, tmp_path):
+    spec = project + "include: [team-*.yaml]\nrbac_roles: {view: [{user: ann, namespaces: [default, 'team-*']}]}\n"
     assert "matches no file" in refusal(spec, tmp_path)
-    blueprint = loaded("project: acme\n" + spec, tmp_path).blueprint
+    written(tmp_path, "", "team-none.yaml")
+    assert "the file is empty" in refusal(spec, tmp_path)
+    written(tmp_path, "# No team has access.\n", "team-none.yaml")
+    blueprint = loaded(spec, tmp_path).blueprint
     assert [each.namespace for each in blueprint.objects()] == ["default"]
-    assert [each.message for each in blueprint.notices] == [
-        "'teams/*.yaml' matches no file",
-        "'team-*' matches no declared namespace",
-    ]
-    assert "matches no file" in refusal("project: acme\ninclude: [teams/shop.yaml]", tmp_path)
+    assert [each.message for each in blueprint.notices] == ["'team-*' matches no declared namespace"]
+
+
+def leaving_out(without):
+    return {
+        "namespaces": [{"name": "shop-live", "labels": {"env": "production"}}],
+        "service_accounts": [{"name": "backup", "namespace": "shop-live"}],
+        "rbac_roles": {"editor": [{"user": "ann", "namespaces": ["shop-live"]}]},
+        "clusters": [{"name": "prod", "context": "prod", "without": without}],
+    }
+
+
+@pytest.mark.parametrize(
+    "without",
+    [
+        {"rbac_roles": ["edit"]},
+        *({key: ["gone"]} for key in ("namespaces", "teams", "service_accounts", "roles", "operators", "adopted")),
+        {"namespaces": ["*-dev"]},
+        {"namespace_selector": {"env": "dev"}},
+    ],
+)
+def test_the_last_entry_that_a_cluster_leaves_out_can_be_deleted(without):
+    [warning] = load(leaving_out(without)).blueprint.notices
+    assert warning.place.path.startswith("clusters[0].without")
+    assert load_for_revoking(leaving_out(without))[0].unread == ()
+
+
+@pytest.mark.parametrize(
+    "without",
+    [
+        {"rbac_roles": ["edtior"]},
+        {"service_accounts": ["backups"]},
+        {"namespaces": ["shop-liev"]},
+        {"namespaces": ["*-liev"]},
+        {"namespace_selector": {"env": "prodution"}},
+        {"namespace_selector": {"evn": "production"}},
+    ],
+)
+def test_a_typo_under_without_stops_a_deploy_but_no_revocation(without):
+    assert "did you mean" in refusal(leaving_out(without))
+    [spec] = load_for_revoking(leaving_out(without))
+    assert (len(spec.tolerated), spec.unread) == (1, ())
 
 
 def test_a_capitalised_key_takes_effect_as_any_other_spelling(tmp_path):

@@ -86,13 +86,15 @@ def test_a_teams_file_that_include_reaches_is_refused(tmp_path):
     assert "an included file has no bounds" in refusal(path)
 
 
-def test_deleting_a_teams_file_revokes_its_grants_in_a_project(tmp_path):
+def test_a_teams_file_grants_nothing_only_if_it_says_so(tmp_path):
     path = with_own_file(tmp_path, granting(view=[grant("a", "pay-dev")]))
     assert "view a pay-dev" in held(load(path))
-    (tmp_path / "teams/pay.yaml").unlink()
+    written(tmp_path, "# Nobody needs more.\n", "teams/pay.yaml")
     assert "view a pay-dev" not in held(load(path))
-    assert "there is no file 'teams/pay.yaml'" in str(load(path).blueprint.notices[0])
-    assert "there is no file" in refusal(company(team("pay", file="absent.yaml")) | {"project": None})
+    written(tmp_path, "\n", "teams/pay.yaml")
+    assert "the file is empty" in refusal(path)
+    (tmp_path / "teams/pay.yaml").unlink()
+    assert "there is no file 'teams/pay.yaml'" in refusal(path)
 
 
 def test_included_files_may_define_templates_teams_and_subjects_but_each_only_once(tmp_path):

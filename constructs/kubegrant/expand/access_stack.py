@@ -47,7 +47,8 @@ def expand_access(spec: Spec, now: datetime, owner: str = "") -> Iterator[Output
     if jobs := diagnostics.collect(expiry_jobs(expiring, spec.expiry, now)):
         yield from expiry_namespace(spec.expiry, namespaces)
         yield from jobs
-    yield from bindings
+    refused = {binding for binding in expiring if binding.namespace == binding.job_namespace}  # by `expiry_jobs`
+    yield from (binding for binding in bindings if binding not in refused)
     yield from expand_adopted(spec.adopted)
     yield from diagnostics.problems
     yield from diagnostics.notices

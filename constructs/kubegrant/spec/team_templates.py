@@ -26,6 +26,7 @@ from kubegrant.unknowns import Unknown, concat
 Section = tuple[str, Any, Place]
 
 _LIKE_THE_PLACEHOLDER = re.compile(r"[$%]?\{+\s*\.?team\s*\}+", re.IGNORECASE)
+_KEYS_OF_THE_SPEC = (*Spec.model_fields, "may_grant")
 _NOWHERE = Place()
 _SAMPLE_TEAM = "example"  # with which a template that no team uses is checked
 
@@ -147,7 +148,7 @@ def _sections_of_file(
     for key, _, at in triples(content):
         if key not in allowed and not is_ignored_key(key):
             remedy = did_you_mean(nearest(key, TeamFile.model_fields)) or "it holds only `rbac_roles` and `roles`"
-            kind = OutOfBounds if snake_case(key) in Spec.model_fields else Problem  # a typo may hide its grants
+            kind = OutOfBounds if snake_case(key) in _KEYS_OF_THE_SPEC else Problem  # a typo may hide its grants
             problems.append(kind(at, f"a team's file can't hold {quoted(key)}", remedy))
     if sections := _read_as(TeamFile, allowed, problems, keeps_broken):
         yield from triples(sections)

@@ -29,8 +29,6 @@ def test_scopes(scope, expected):
 @pytest.mark.parametrize(
     ("role", "grant", "expected"),
     [
-        ("view", {"user": "a", "namespaces": ["nope-*"]}, "matches no declared namespace"),
-        ("view", {"user": "a", "namespace_selector": {"tier": "db"}}, "matches no declared namespace"),
         ("view", {"user": "a", "namespace_selector": {}}, "would select everything"),
         ("view", {"user": "a", "namespaces": ["team-c"]}, "marked for deletion"),
         ("view", {"user": "a"}, "has no scope"),
@@ -98,3 +96,9 @@ def test_too_many_grants_are_refused():
     namespaces = [{"name": f"n{n}", "existing": True} for n in range(1_000)]
     grants = [{"user": f"u{n}", "namespaces": ["*"]} for n in range(201)]
     assert "over 200,000 grants" in refusal({"namespaces": namespaces, "rbac_roles": {"view": grants}})
+
+
+@pytest.mark.parametrize("scope", [{"namespaces": ["nope-*"]}, {"namespace_selector": {"tier": "db"}}])
+def test_a_scope_that_matches_nothing_is_a_warning(scope):
+    [warning] = loaded(spec({"user": "a", **scope})).blueprint.notices
+    assert "matches no declared namespace" in warning.message

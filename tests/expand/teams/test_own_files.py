@@ -7,7 +7,7 @@ from kubegrant import SpecError, load
 from kubegrant.clock import format_time
 from kubegrant.loading import load_for_revoking
 from kubegrant.proof import Proof
-from tests.support.files import written
+from tests.support.files import saved, written
 from tests.support.manifests import rule
 from tests.support.specs import grant, granting, refusal
 from tests.support.teams import company, held, team, with_own_file
@@ -126,6 +126,26 @@ def test_what_is_out_of_bounds_is_an_error_but_never_stops_a_revocation(own, mes
     [spec] = load_for_revoking(path)
     assert message in " ".join(map(str, spec.tolerated))
     assert held(spec) == held(load(with_own_file(tmp_path, granting())))
+
+
+def test_a_team_that_copies_another_teams_role_takes_nothing_from_it(tmp_path):
+    own = {
+        "roles": [{"name": "reader", "namespace": "pay-dev", "rules": [rule("get", "pods")]}],
+        "rbac_roles": {"Role/reader": [grant("a", "pay-dev")]},
+    }
+    saved(tmp_path, own, "teams/shop.yaml")
+    teams = company(team("pay", file="teams/pay.yaml"), team("shop", file="teams/shop.yaml"))
+    [spec] = load_for_revoking(with_own_file(tmp_path, own, teams))
+    assert "reader a pay-dev" in held(spec)
+    assert {notice.place.team for notice in spec.tolerated} == {"shop"}
+
+
+def test_grants_that_have_ended_do_not_keep_the_bounds_from_being_tightened(tmp_path):
+    def with_end(end):
+        return with_own_file(tmp_path, granting(admin=[grant("a", "pay-dev", "gone", expires=end)]))
+
+    assert "admin a pay-dev" not in held(load(with_end("2029-01-01")))
+    assert "may not grant 'admin'" in refusal(with_end(IN_8_HOURS))
 
 
 def test_the_error_is_at_its_line(cli, tmp_path):

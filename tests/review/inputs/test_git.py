@@ -84,12 +84,42 @@ def test_what_is_not_there_is_refused(cli, project, option, message):
 
 
 def test_a_fault_is_placed_in_its_revision(cli, project):
-    good = (project / "teams/shop é.yaml").read_text()
-    (project / "teams/shop é.yaml").write_text("rbac_rols: {}\n")
+    good = (project / "kubegrant.yaml").read_text()
+    (project / "kubegrant.yaml").write_text("clusters: 5\n")
     commit(project.parent)
-    (project / "teams/shop é.yaml").write_text(good)
+    (project / "kubegrant.yaml").write_text(good)
     status, _, err = cli("review")
-    assert (status, "the base can't be read" in err, "HEAD:teams/shop é.yaml:1" in err) == (2, True, True)
+    assert (status, "the base can't be read" in err, "HEAD:kubegrant.yaml:1" in err) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    "broken", ["", "rbac_rols: {}", "[", "rbac_roles: {view: [{group_name: shop, namespaces: [shop], expires: 4h}]}"]
+)
+def test_the_change_that_mends_a_file_is_reviewed(broken, cli, project):
+    file = project / "teams/shop é.yaml"
+    good = file.read_text()
+    file.write_text(broken)
+    commit(project.parent)
+    assert cli("review")[0] == 2  # a head must be valid
+
+    file.write_text(good)
+    review = only_cluster(cli("review", "--format=json"))
+    assert [(change["effect"], change["subject"]["name"]) for change in review["access"]] == [("gained", "shop")]
+    [not_read] = (event for event in review["events"] if event["kind"] == "not-read")
+    assert "teams/shop é.yaml" in not_read["details"][0]
+
+    file.write_text("# Nobody.\n")
+    status, out, _ = cli("review")
+    assert (status, "obody's access changes" in out, "teams/shop é.yaml" in out) == (0, False, True)
+
+
+def test_a_base_whose_without_is_broken_is_not_taken_to_grant_everything(cli, project):
+    spec = granting(view=[grant("shop", "shop")])
+    cluster = {"name": "prod", "context": "prod"}
+    saved(project, spec | {"clusters": [cluster | {"without": {"rbac_roles": "view"}}]}, "kubegrant.yaml")
+    commit(project.parent)
+    saved(project, spec | {"clusters": [cluster]}, "kubegrant.yaml")
+    assert [change["effect"] for change in only_cluster(cli("review", "--format=json"))["access"]] == ["gained"]
 
 
 def test_a_change_to_the_apps_code_is_not_passed_as_no_change(cli, project, monkeypatch):

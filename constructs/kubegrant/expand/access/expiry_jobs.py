@@ -56,6 +56,7 @@ def expiry_jobs(bindings: Iterable[ExpiringBinding], options: ExpiryOptions, now
         if binding.namespace == options.namespace:
             message = f"a grant in {quoted(options.namespace)} could stop the job that ends it"
             yield Refusal(binding.place, message, "leave that namespace out, or set another `expiry.namespace`")
+            continue
         first_by_job.setdefault(binding.job.name, binding)
     for name, binding in first_by_job.items():
         if binding.expiry.comes_within(_HORIZON, now):

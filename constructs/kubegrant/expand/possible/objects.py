@@ -87,7 +87,7 @@ def of_argocd_roles(part: Part) -> Possible | None:
         return None
     name, namespace = (re.escape(text) if (text := part.text(key)) else ".*" for key in ("name", "namespace"))
     component = re.compile(f"{name}-{namespace}-argocd-.*")
-    is_any_name_broken = any(not fault or (fault[0] == "extensions" and len(fault) <= 2) for fault in faults)
+    is_any_name_broken = any(not fault or (fault[0] == "extensions" and len(fault) <= 3) for fault in faults)
     extensions = None if is_any_name_broken else _extensions(value_of(part.entries, "cluster_roles"))
 
     def defines(key: ObjectKey) -> bool:

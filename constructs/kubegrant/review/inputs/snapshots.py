@@ -30,6 +30,7 @@ from kubegrant.spec.clusters import DEFAULT_CLUSTER
 Snapshots = dict[str, Snapshot]  # by cluster
 
 _REVISION_RANGE = re.compile(r"\w\.\.\.?\w")  # main..HEAD or main...HEAD
+_ABOUT_WHAT_A_CLUSTER_GETS = re.compile(r"clusters\[\d+\]\.(without|retired)\b")  # as a Place's path
 
 
 class SnapshotReader:
@@ -118,6 +119,8 @@ def _snapshot_of_spec(spec: LoadedSpec) -> Snapshot:
     lines = [f"in the base, {problem}" for problem in problems]
     if spec.is_backend_unread:
         lines.append("in the base, `backend` has a problem")
+    if any(_ABOUT_WHAT_A_CLUSTER_GETS.match(unread.problem.place.path) for unread in spec.unread):
+        return Snapshot(unread=tuple(lines))  # the cluster may have been left without any of it
     return Snapshot(sources=(from_spec(spec),), users=argocd_users.users_of_spec(spec), spec=spec, unread=tuple(lines))
 
 
