@@ -54,3 +54,33 @@ def test_a_backend_of_the_users_own_is_refused(tmp_path, state_dir, backend, arg
     getattr(framework, backend)(stack, **arguments)
     with pytest.raises(RuntimeError, match="would overwrite this stack's real state"):
         app.synth()
+
+
+def test_stacks_with_no_construct_of_ours_keep_their_state_there_too(tmp_path, state_dir):
+    from cdktf import App, TerraformOutput, TerraformStack, TerraformVariable
+    from constructs import Construct
+
+    from kubegrant import RoleBindings, connect, load
+
+    app = App(outdir=str(tmp_path))
+    earlier, ours = TerraformStack(app, "earlier"), TerraformStack(app, "ours")
+    connect(ours, load({"rbac_roles": GRANTS}))
+    RoleBindings(ours, "team", rbac_roles=GRANTS)
+    later = TerraformStack(app, "later")
+    TerraformStack(Construct(app, "group"), "nested")
+    TerraformOutput(earlier, "passed", value=TerraformVariable(later, "value").string_value)
+
+    for name in ("earlier", "ours", "later", "nested"):
+        assert state_file(app, name) == state_dir / f"terraform.{name}.tfstate"
+    config = json.loads((tmp_path / "stacks/earlier/cdk.tf.json").read_text())
+    [read] = config["data"]["terraform_remote_state"].values()
+    assert read["config"]["path"] == str(state_dir / "terraform.later.tfstate")
+
+
+def test_a_backend_of_a_later_stack_is_refused(tmp_path, state_dir):
+    from cdktf import GcsBackend, TerraformStack
+
+    app, _ = own_app(tmp_path)
+    GcsBackend(TerraformStack(app, "later"), bucket="real")
+    with pytest.raises(RuntimeError, match="would overwrite this stack's real state"):
+        app.synth()

@@ -116,4 +116,4 @@ def _running_sandbox(audit_log: Path | None) -> Iterator[Sandbox]:
     with ExitStack() as running:
         with working("Starting the control plane"):
             sandbox = running.enter_context(start_sandbox(audit_log=audit_log))
-        yield sandbox
+        yield sandbox.guarding_state()

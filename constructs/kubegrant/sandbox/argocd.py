@@ -2,6 +2,7 @@
 
 import base64
 import json
+import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -57,7 +58,9 @@ def start_argocd(sandbox: Sandbox, namespace: str = "argocd") -> Iterator[ArgoCd
     sandbox.kubectl("wait", "--for=condition=Established", *crds)
     folder = Path(tempfile.mkdtemp(prefix="argocd-", dir=sandbox.folder))
     redis_port, port, metrics_port, unserved_port = free_ports(4)
-    redis = [sandbox.tools["redis-server"], "--bind", LOOPBACK, "--port", str(redis_port), "--save", ""]
+    password = secrets.token_hex(32)  # it goes in a file, since other users can read a command line
+    (folder / "redis.conf").write_text(f'bind {LOOPBACK}\nport {redis_port}\nsave ""\nrequirepass {password}\n')
+    redis = [sandbox.tools["redis-server"], "redis.conf"]
     command = [
         sandbox.tools["argocd"],
         "--insecure",
@@ -73,6 +76,7 @@ def start_argocd(sandbox: Sandbox, namespace: str = "argocd") -> Iterator[ArgoCd
         f"--dex-server={LOOPBACK}:{unserved_port}",
     ]
     variables = {"ARGOCD_BINARY_NAME": "argocd-server", "HOME": str(folder), "TMPDIR": str(folder)}
+    variables["REDIS_PASSWORD"] = password
     argocd = ArgoCdServer(sandbox, namespace, f"http://{LOOPBACK}:{port}")
     with ExitStack() as running:
         running.enter_context(serving(redis, folder / "redis.log"))

@@ -1,14 +1,15 @@
-"""etcd, kube-apiserver and kube-controller-manager, on loopback."""
+"""etcd, kube-apiserver and kube-controller-manager. Only the API server has a port, on loopback."""
 
 import json
 import os
 import secrets
 import shlex
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,10 @@ from kubegrant.cluster.connection import ClusterError
 from kubegrant.rbac.matching import YES
 from kubegrant.rbac.names import RBAC_GROUP
 from kubegrant.rbac.requests import Identity
+from kubegrant.sandbox import state_guard
 from kubegrant.sandbox.processes import LOOPBACK, SandboxError, free_ports, serving
 from kubegrant.sandbox.questions import LiveCatalogue
-from kubegrant.sandbox.tools import Tools, cache_folder, kubernetes_servers, pinned_tools
+from kubegrant.sandbox.tools import SANDBOX_BIN, Tools, cache_folder, kubernetes_servers, pinned_tools
 from kubegrant.settings import IN_SANDBOX, STATE_DIR
 
 _CONTROLLERS = (
@@ -38,6 +40,10 @@ _CONTROLLERS = (
 )
 # An environment variable that starts with one of these could lead a tool to a real cluster, or to real state.
 _UNSAFE_PREFIXES = ("KUBE_", "KUBERNETES_", "KUBECTL_", "TF_", "TERRAFORM_", "CDKTF_", "ARGOCD_")
+# etcd has no password, so it listens on Unix sockets in the sandbox's folder, which only its owner may enter. etcd
+# demands the form HOST:PORT, and takes that as the file's name. It is relative, since a socket's path must be short.
+_ETCD_CLIENTS = "unix://etcd-clients:0"
+_ETCD_PEERS = "unix://etcd-peers:0"
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,7 @@ class Sandbox:
             "KUBECONFIG": str(self.kubeconfig),
             "KUBEGRANT_CACHE": str(cache_folder()),
             IN_SANDBOX: "1",
+            SANDBOX_BIN: str(self.folder / "bin"),
             STATE_DIR: str(self.folder / "state"),
             "CDKTF_OUTPUT": str(self.folder / "cdktf.out"),
             "NO_PROXY": ",".join(filter(None, (LOOPBACK, os.environ.get("NO_PROXY") or os.environ.get("no_proxy")))),
@@ -74,6 +81,16 @@ class Sandbox:
         unsafe = "|".join(f"{prefix}*" for prefix in _UNSAFE_PREFIXES)
         unset = f'for name in $(env | cut -d= -f1); do case "$name" in {unsafe}) unset "$name";; esac; done\n'
         return unset + "".join(f"export {name}={shlex.quote(value)}\n" for name, value in self.variables().items())
+
+    def guarding_state(self) -> "Sandbox":
+        """Returns this sandbox with a `terraform` and a `tofu` that refuse state which is kept outside it."""
+        launchers = Path(self.variables()[SANDBOX_BIN])
+        launchers.mkdir()
+        for engine in ("terraform", "tofu"):
+            command = [sys.executable, "-I", "-S", state_guard.__file__, str(self.folder), self.tools[engine]]
+            (launchers / engine).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+            (launchers / engine).chmod(0o755)
+        return replace(self, tools=replace(self.tools, preferred=(launchers, *self.tools.preferred)))
 
     def kubectl(self, *arguments: str, stdin: str | None = None) -> str:
         """Runs kubectl as the sandbox's administrator, and returns its stdout. A failure raises SandboxError."""
@@ -126,16 +143,13 @@ def start_sandbox(*, audit_log: Path | None = None) -> Iterator[Sandbox]:
     tools, servers = pinned_tools(), kubernetes_servers()
     with ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="kubegrant-sandbox-")))
-        etcd_port, peer_port, api_port = free_ports(3)
-        etcd_url = f"http://{LOOPBACK}:{etcd_port}"
+        [api_port] = free_ports(1)
         _write_credentials(folder, tools, api_port)
         auditing = _set_up_auditing(folder, audit_log) if audit_log else []
 
-        running.enter_context(
-            serving(_etcd_command(tools, etcd_url, f"http://{LOOPBACK}:{peer_port}"), folder / "etcd.log")
-        )
+        running.enter_context(serving(_etcd_command(tools), folder / "etcd.log"))
         api_server = running.enter_context(
-            serving([*_api_server_command(servers, etcd_url, api_port), *auditing], folder / "apiserver.log")
+            serving([*_api_server_command(servers, api_port), *auditing], folder / "apiserver.log")
         )
         sandbox = Sandbox(folder, Cluster.connect([str(_kubeconfig_in(folder))]), tools)
         api_server.wait_until(lambda: _is_ready(sandbox.cluster) and _is_healthy(sandbox))
@@ -188,23 +202,24 @@ def _set_up_auditing(folder: Path, log: Path) -> list[str]:
     return ["--audit-policy-file=audit-policy.json", f"--audit-log-path={log.absolute()}"]
 
 
-def _etcd_command(tools: Tools, url: str, peer_url: str) -> list[str]:
+def _etcd_command(tools: Tools) -> list[str]:
     return [
         tools["etcd"],
         "--data-dir=etcd",
-        f"--listen-client-urls={url}",
-        f"--advertise-client-urls={url}",
-        f"--listen-peer-urls={peer_url}",
-        f"--initial-advertise-peer-urls={peer_url}",
-        f"--initial-cluster=default={peer_url}",
+        f"--listen-client-urls={_ETCD_CLIENTS}",
+        f"--advertise-client-urls={_ETCD_CLIENTS}",
+        f"--listen-peer-urls={_ETCD_PEERS}",
+        f"--initial-advertise-peer-urls={_ETCD_PEERS}",
+        f"--initial-cluster=default={_ETCD_PEERS}",
+        "--enable-grpc-gateway=false",  # it would take the socket's name for a host's
         "--unsafe-no-fsync",
     ]
 
 
-def _api_server_command(tools: Tools, etcd_url: str, port: int) -> list[str]:
+def _api_server_command(tools: Tools, port: int) -> list[str]:
     return [
         tools["kube-apiserver"],
-        f"--etcd-servers={etcd_url}",
+        f"--etcd-servers={_ETCD_CLIENTS}",
         f"--bind-address={LOOPBACK}",
         f"--advertise-address={LOOPBACK}",
         f"--secure-port={port}",

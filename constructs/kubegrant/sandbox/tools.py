@@ -34,6 +34,8 @@ PACKAGES = (
 _ENGINES = {"KUBEGRANT_TERRAFORM": "terraform", "KUBEGRANT_OPENTOFU": "opentofu"}
 # Installed only with the `cdktn` extra, and into a folder of its own.
 CDKTN_PROVIDER = "3.1.0"
+# In a sandbox, this variable names a folder whose programs replace the pinned ones, even for a launcher.
+SANDBOX_BIN = "KUBEGRANT_SANDBOX_BIN"
 _NODE_PROJECT = Path(__file__).parent / "node"
 _CDKTN_PROJECT = _NODE_PROJECT.with_name("node_cdktn")
 
@@ -80,13 +82,15 @@ class Tools:
         """
         defaults = {name: value for name, value in self.environment().items() if name != "PATH"}
         lines = ["#!/bin/sh", f'export PATH={shlex.quote(os.pathsep.join(map(str, self.folders)))}:"$PATH"']
+        lines.append(f'[ -z "${SANDBOX_BIN}" ] || export PATH="${SANDBOX_BIN}:$PATH"')
         for name, value in defaults.items():
             test = "-e" if name == "TF_CLI_CONFIG_FILE" else "-n"
             lines.append(f'[ {test} "${name}" ] || export {name}={shlex.quote(value)}')
         folder.mkdir(parents=True, exist_ok=True)
         for tool in ("cdktf", "kubectl", "node", "terraform", "tofu", *(["cdktn"] if self.cdktn_prefix else [])):
             draft = folder / f".{tool}.{os.getpid()}"
-            draft.write_text("\n".join([*lines, f'exec {shlex.quote(self[tool])} "$@"\n']))
+            in_sandbox = f'[ -n "${SANDBOX_BIN}" ] && [ -x "${SANDBOX_BIN}/{tool}" ] && exec {tool} "$@"'
+            draft.write_text("\n".join([*lines, in_sandbox, f'exec {shlex.quote(self[tool])} "$@"\n']))
             draft.chmod(0o755)
             draft.replace(folder / tool)
 

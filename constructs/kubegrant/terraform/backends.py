@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import jsii
-from constructs import Construct, IValidation
+from constructs import Construct, IConstruct, IValidation
 
 from kubegrant import settings
 from kubegrant.rbac.objects import nested
@@ -21,6 +21,8 @@ from kubegrant.terraform.framework import (
     TerraformRemoteState,
     TerraformStack,
 )
+
+_SANDBOX_ID = "kubegrant-sandbox"
 
 
 def add_backend(stack: TerraformStack, backend: Backend | None, context: str | None) -> None:
@@ -53,11 +55,35 @@ def add_backend(stack: TerraformStack, backend: Backend | None, context: str | N
 
 
 def keep_state_in_sandbox(stack: TerraformStack) -> None:
-    """In a sandbox, keeps a trial from overwriting the real state of a stack, even if `connect` was never called."""
+    """In a sandbox, keeps a trial from overwriting the real state of this stack, or of any other in its app."""
     folder = settings.sandbox_state_dir()
-    if folder and not stack.node.try_find_child("kubegrant-sandbox"):
-        _add_local(Construct(stack, "kubegrant-sandbox"), folder)
-        stack.node.add_validation(_NoRealBackend(stack, folder))
+    if folder and not stack.node.try_find_child(_SANDBOX_ID):
+        _move_state_of_stacks(stack.node.root, folder)
+
+
+def _move_state_of_stacks(scope: IConstruct, folder: Path) -> None:
+    if not isinstance(scope, TerraformStack):
+        for child in scope.node.children:
+            _move_state_of_stacks(child, folder)
+    elif not scope.node.try_find_child(_SANDBOX_ID):
+        _SandboxBackend(scope, folder)
+        scope.node.add_validation(_NoRealBackend(scope, folder))
+
+
+class _SandboxBackend(LocalBackend):
+    """A stack's state in the sandbox. At synth, it gives the same to the stacks that were added since.
+
+    An Aspect would come too late: by then each stack has its default backend, and others' references to it are fixed.
+    """
+
+    def __init__(self, stack: TerraformStack, folder: Path) -> None:
+        super().__init__(Construct(stack, _SANDBOX_ID), path=_state_file(stack, folder))
+        self._app = stack.node.root
+        self._folder = folder
+
+    def to_terraform(self) -> Any:
+        _move_state_of_stacks(self._app, self._folder)
+        return super().to_terraform()
 
 
 @jsii.implements(IValidation)
@@ -78,8 +104,12 @@ class _NoRealBackend:
         return [f"the sandbox would overwrite this stack's real state; add no backend if {settings.IN_SANDBOX} is set"]
 
 
-def _add_local(scope: Construct, folder: Path) -> None:
-    LocalBackend(scope, path=str(folder / f"terraform.{TerraformStack.of(scope).node.id}.tfstate"))
+def _add_local(stack: TerraformStack, folder: Path) -> None:
+    LocalBackend(stack, path=_state_file(stack, folder))
+
+
+def _state_file(stack: TerraformStack, folder: Path) -> str:
+    return str(folder / f"terraform.{stack.node.id}.tfstate")
 
 
 def _add_s3(stack: TerraformStack, s3: S3) -> None:
