@@ -1,9 +1,10 @@
 """What a release deployed for its full example: Terraform's state and the cluster's objects, kept and put back.
 
-Three things can't be kept as they are, and are made anew for each sandbox:
+Four things can't be kept as they are, and are made anew for each sandbox:
 
 - The signing key is left out, and each token is cut down to its claims. A restore signs them with a new key.
 - The tokens' times move along with the clock, so that the deploy always seems to have just happened.
+- A grant that ends in 2030 ends a century later, since Terraform judges that by the real clock.
 - The API server gives each object a new uid, which takes the place of the old one in state. That includes the uid of
   kube-system, by which a project knows its cluster.
 """
@@ -33,13 +34,16 @@ _RESOURCES = (
     *("validatingadmissionpolicies", "validatingadmissionpolicybindings"),
 )
 _CLUSTER_UID = "<uid of kube-system>"
+_LATER_ENDS = {"2030-01-31": "2130-01-31", "2030-02-01": "2130-02-01"}  # as the spec and as an annotation write it
 _WRITER = "writtenBy"  # beside `metadata`, the field manager of an object that was not applied on the server's side
 
 
 def example_app(inputs):
     from stacks import build_app
 
-    return build_app(load_clusters(inputs / "kubegrant.yaml"), str(inputs / "cdktf.out"))
+    spec = inputs / "kubegrant.yaml"
+    spec.write_text(_replaced(spec.read_text(), _LATER_ENDS))
+    return build_app(load_clusters(spec), str(inputs / "cdktf.out"))
 
 
 def record_deployment(deployment, inputs, folder):
@@ -82,7 +86,7 @@ def restore_deployment(deployment, folder):
     Returns the objects' new uids.
     """
     sandbox, key = deployment.sandbox, new_key()
-    new_values = _new_tokens(read(folder / "claims.yaml"), key) | {_CLUSTER_UID: _cluster_uid(sandbox)}
+    new_values = _new_tokens(read(folder / "claims.yaml"), key) | _LATER_ENDS | {_CLUSTER_UID: _cluster_uid(sandbox)}
     objects = _replaced(read(folder / "objects.yaml"), new_values)
     for each in objects:
         if (each["kind"], each["metadata"]["name"]) == ("Secret", "argocd-secret"):
