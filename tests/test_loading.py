@@ -95,7 +95,7 @@ def broken_text(content, dice):
     if mistake == "file":
         return dice.choice((None, "", "{"))
     if mistake == "value" or isinstance(holder, list):
-        holder[key] = dice.choice(([["?"]], {"?": ["?"]}, "\n?/?/"))
+        holder[key] = dice.choice(([["?"]], {"?/ /\n": ["?"]}, "\n?/?/"))
     elif mistake == "misspelt":
         holder[key + dice.choice(("x", "/ /"))] = holder.pop(key)
     elif mistake == "extra":
@@ -201,6 +201,12 @@ def test_a_broken_entry_gets_no_team_past_its_bounds(tmp_path):
     assert "view b pay-dev" in held(spec)
     assert [*filter(lambda access: spares(spec, access), ("admin a pay-dev", "view a lab", "edit a pay-dev"))] == []
     assert not spares_role(spec, "theirs", "pay-ledger-dev")
+
+
+def test_a_broken_named_subject_spares_its_grants_for_anybody():
+    grants = granting(view=[{"subject": "ops", "namespaces": ["shop"]}, grant("a", "lab")])
+    [spec] = load_for_revoking({"subjects": {"ops": {"grup_name": "ops"}}} | grants)
+    assert (spares(spec, "view any shop"), spares(spec, "view any lab"), spec.tolerated) == (True, False, ())
 
 
 def test_a_broken_template_entry_leaves_the_teams_the_rest():

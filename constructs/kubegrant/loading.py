@@ -253,7 +253,8 @@ def _load_readable(merged: _Merged, skipped: Collection[str]) -> LoadedSpec:
         assert loaded
 
     refusals = [problem for problem in dict.fromkeys((*merged.problems, *problems)) if isinstance(problem, Refusal)]
-    tolerated = tuple(refusal.as_notice() for refusal in refusals)
+    damaged = {part.section for parts in damage.parts_by_problem.values() for part in parts}
+    tolerated = tuple(refusal.as_notice() for refusal in refusals if refusal.relies_on not in damaged)
     blueprint = replace(loaded.blueprint, notices=(*tolerated, *loaded.blueprint.notices))
     loaded = replace(loaded, blueprint=blueprint, tolerated=tolerated)
     return _with_unread(loaded, reading.spec, damage, unplaced) if damage.parts_by_problem else loaded

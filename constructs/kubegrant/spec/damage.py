@@ -22,7 +22,7 @@ _FILES_OF_AN_OPERATOR = ("crds", "release", "rules_from")
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """An entry of the spec, such as a grant or a role. With no `entries`, it may also be a whole list or section."""
+    """An entry of the spec, such as a grant or a role. Unless it `is_entry`, it is a whole list or section."""
 
     steps: Steps
     place: Place
@@ -99,9 +99,6 @@ class Damage:
                 part.faults.add(fault)
             self.parts_by_problem[problem] = [*dict.fromkeys(part for part, _ in found)]
         return bool(new)
-
-    def parts_at(self, place: Place) -> list[Part]:
-        return [part for part, _ in self._found_at(place)]
 
     def rest(self) -> Entries:
         """Returns the spec without what has a problem."""
