@@ -27,8 +27,8 @@ def build_app(specs: Sequence[LoadedSpec], outdir: str | None = None) -> App:
             connect(stacks[name], spec)
             if construct(stacks[name], name, spec).resources:
                 filled.add(name)
-        # A project's empty stacks only remove what is their own, so `access` can be deployed at the same time.
-        if spec.project and not spec.retired and filled == {"access"}:
+        # Empty stacks only remove what is their own, so `access` can be deployed at the same time.
+        if not spec.retired and filled == {"access"}:
             del stacks["access"]
         for earlier, later in pairwise(stacks.values()):
             later.add_dependency(earlier)

@@ -10,13 +10,15 @@ from typing import Any
 from kubegrant import settings
 from kubegrant.expand.blueprint import Blueprint, expand
 from kubegrant.expand.operators.manifests import ManifestFile, Manifests
+from kubegrant.expand.operators.published import PublishedSecret
+from kubegrant.expand.operators.release_file import published_objects
 from kubegrant.expand.outputs import exactly_one
 from kubegrant.expand.possible.knock_on import SECTIONS_THAT_GRANT_NOTHING, KnockOn
 from kubegrant.expand.resolution import namespaces_left_out, resolved
 from kubegrant.expand.retirement import retired
 from kubegrant.expand.unread import Unread
-from kubegrant.problems import Diagnostics, Notice, Place, Problem, Refusal, SpecError, quoted
-from kubegrant.rbac.objects import Role
+from kubegrant.problems import Diagnostics, KubegrantError, Notice, Place, Problem, Refusal, SpecError, quoted
+from kubegrant.rbac.objects import ObjectKey, Role
 from kubegrant.spec.access import Grant, Namespace
 from kubegrant.spec.backend import Backend
 from kubegrant.spec.base import FileReference, from_python
@@ -307,6 +309,15 @@ def read_manifests(operators: Sequence[OperatorSpec], crds: Sequence[Crd] = ()) 
     It raises nothing for a file that can't be read. `expand` reports that with the spec's other problems.
     """
     return {path: _read_manifest(Path(path)) for path in {file.path for file in files_named_by(operators, crds)}}
+
+
+def read_release_secret(file: str, key: ObjectKey, keys: Collection[str]) -> PublishedSecret:
+    """Returns a release's Secret with its data, for a deploy to write. Raises KubegrantError unless it has `keys`."""
+    reference = FileReference(file, Place(file))
+    for found in published_objects(reference, _read_manifest(Path(file)), key.namespace):
+        if isinstance(found, PublishedSecret) and found.key == key and found.data.keys() >= {*keys}:
+            return found
+    raise KubegrantError(f"{file} no longer has the data of {key}; synthesize again")
 
 
 def files_named_by(operators: Sequence[OperatorSpec], crds: Sequence[Crd]) -> list[FileReference]:

@@ -16,12 +16,12 @@ from datetime import UTC, datetime, timedelta
 from itertools import product
 
 import pytest
+from kubegrant.live.live import KINDS
 
 from kubegrant import load
 from kubegrant.clock import format_time
 from kubegrant.cluster.client import path_of
 from kubegrant.cluster.connection import ClusterError
-from kubegrant.live.live import KINDS
 from kubegrant.live.revoke import find_revocations, revoke
 from kubegrant.proof import Proof
 from kubegrant.sandbox.control_plane import start_sandbox

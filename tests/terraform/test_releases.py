@@ -4,10 +4,10 @@ import base64
 import json
 
 import pytest
+from kubegrant.live.releases import holds
 
 from kubegrant import SpecError
 from kubegrant.cluster.client import path_of
-from kubegrant.live.releases import holds
 from tests.support.cluster import live, says
 from tests.support.files import written
 from tests.support.releases import CONTROLLER, HOOKS, KEY, NAMESPACE, PASSWORD, release, release_spec

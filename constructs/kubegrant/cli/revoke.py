@@ -3,14 +3,15 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from kubegrant import settings
 from kubegrant.cli.help import Help
 from kubegrant.cli.options import add_cluster, add_connection, add_format, add_spec_file
 from kubegrant.cli.output import print_error, print_report, warn
 from kubegrant.cli.progress import say, working
 from kubegrant.cluster.client import Cluster
-from kubegrant.live.revoke import PendingRevocations, find_revocations, project_of, revoke
+from kubegrant.live.revoke import PendingRevocations, find_revocations, revoke
 from kubegrant.loading import LoadedSpec, load_for_revoking, one_of
-from kubegrant.problems import KubegrantError, Notice, Place
+from kubegrant.problems import KubegrantError, Notice, Place, SpecError
 from kubegrant.reports.revocations import revocations_json, revocations_text
 
 HELP = Help(
@@ -25,7 +26,7 @@ HELP = Help(
     exit_codes={
         0: "It was revoked, or there was nothing to revoke, or this was a dry run.",
         1: "You answered no.",
-        2: "The spec has a problem or no `project`, or something could not be revoked.",
+        2: "A part of the spec can't be read, the cluster is not this project's, or something could not be revoked.",
         3: "A cluster has nothing of the project: it is the wrong cluster, or the project was never deployed.",
     },
 )
@@ -42,11 +43,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    specs = load_for_revoking(arguments.file)
+    with settings.real_clock():
+        specs = load_for_revoking(arguments.file)
     if arguments.cluster or arguments.context:
         specs = (one_of(specs, arguments.cluster),)
-    for spec in specs:
-        project_of(spec)
     errors: dict[str, KubegrantError] = {}  # one cluster that fails must not keep access alive in the others
     pending = [each for spec in specs if (each := _found(spec, arguments, errors))]
     if arguments.format == "text":
@@ -68,9 +68,14 @@ def run(arguments: Namespace) -> int:
         print_report(revocations_json(pending, errors, is_carried_out=is_confirmed))
     for error_ in errors.values():
         print_error(error_)
-    if is_confirmed and not errors:
+    unread = [*dict.fromkeys(unread.problem for spec in specs for unread in spec.unread)]
+    if unread:
+        print_error(SpecError(unread))
+        done = "All else is revoked" if is_confirmed and not errors else "All else can be revoked"
+        say(f"What those parts may grant is left as it is. {done}.")
+    elif is_confirmed and not errors:
         say("Revoked. Deploy as usual to bring Terraform's state up to date.")
-    if errors:
+    if errors or unread:
         return 2
     if is_wanted and not is_confirmed:
         return 1

@@ -3,6 +3,7 @@
 import re
 
 from kubegrant.expand.names import digest, slug
+from kubegrant.rbac.objects import ObjectKey
 
 _SIMPLE = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
@@ -23,3 +24,8 @@ def address_of(*identity: str) -> str:
 def under_provider(alias: str | None, address: str) -> str:
     """Returns the address with the provider's alias added, since one stack may hold an object for two clusters."""
     return f"{address}___{alias}" if alias else address
+
+
+def address_for(key: ObjectKey, alias: str | None, *, as_manifest: bool) -> str:
+    """Returns the name in Terraform of an object's resource. All kinds share `kubernetes_manifest`, so it names one."""
+    return under_provider(alias, address_of(key.kind.lower() if as_manifest else "", key.namespace, key.name))

@@ -2,31 +2,32 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
 
 from kubegrant.problems import Notice, Place, Problem
-from kubegrant.rbac.objects import KubeObject, ObjectKey, crd_key, namespace_key
+from kubegrant.rbac.names import CRD_KIND
+from kubegrant.rbac.objects import KubeObject, ObjectKey
 from kubegrant.spec.base import Model
 
-# The kinds whose deletion destroys data, so that dropping one from the spec must not delete it.
-KeptKind = Literal["Namespace", "CustomResourceDefinition"]
+# The kinds that the spec can let go or delete, with the API group of each.
+_GROUPS = {"Namespace": "", CRD_KIND: ".apiextensions.k8s.io", "ArgoCD": ".argoproj.io"}
 
 
 @dataclass(frozen=True)
 class Unmanaged:
-    """A namespace or CRD that the spec names, but that kubegrant does not manage.
+    """A namespace, CRD or ArgoCD that the spec names, but that kubegrant does not manage.
 
     If an earlier deploy created it, the next one leaves it in place, or with `delete` deletes it.
     """
 
-    kind: KeptKind
+    kind: str
     name: str
     delete: bool
     place: Place = field(default=Place(), compare=False)
+    namespace: str = ""
 
     @property
     def key(self) -> ObjectKey:
-        return namespace_key(self.name) if self.kind == "Namespace" else crd_key(self.name)
+        return ObjectKey(self.kind + _GROUPS[self.kind], self.namespace, self.name)
 
 
 Output = KubeObject | Unmanaged | Problem | Notice

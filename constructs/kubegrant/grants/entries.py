@@ -13,7 +13,7 @@ from kubegrant.loading import LoadedSpec
 from kubegrant.problems import Place
 from kubegrant.rbac.markers import has_our_label
 from kubegrant.rbac.objects import RoleRef, Subject
-from kubegrant.rbac.owners import PROJECT
+from kubegrant.rbac.owners import project_owning
 
 
 class Entry(NamedTuple):
@@ -54,7 +54,9 @@ class SpecEntries:
             spec = self._policy.origins[binding.key].spec
             return [each for each in same if each.spec is spec and not each.has_expired]
         is_left_over = has_our_label(binding.labels) and all(each.has_expired for each in same)
-        return [each for each in same if is_left_over and each.spec.project == binding.labels.get(PROJECT)]
+        owner = project_owning(binding)
+        project = owner.project if owner and owner.is_named else None
+        return [each for each in same if is_left_over and each.spec.project == project]
 
     def expired(self) -> Iterator[Entry]:
         return (each for each in self.entries if each.has_expired)

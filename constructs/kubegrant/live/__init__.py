@@ -1,5 +1,5 @@
-"""Keeps the objects of a project in a cluster equal to what it declares, whatever Terraform's state remembers.
+"""Compares a cluster with what a project declares, and takes away the rest, whatever Terraform's state remembers.
 
-`kubegrant revoke` (revoke.py) and every deploy (program.py) read the cluster with live.py, work out what has to go with
-revocations.py, and carry that out. Namespaces and CRDs are written by retained.py, and never by Terraform.
+`drift`, `revoke` and a deploy's steps all read the cluster with objects.py, ask ownership.py whose an object is, and
+compare with diff.py. Terraform runs one program, steps.py.
 """

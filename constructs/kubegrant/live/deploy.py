@@ -1,216 +1,256 @@
-"""What one stack of a project does beside Terraform's own work: at plan, before its resources, and after them."""
+"""One reading of a cluster, set against what a stack declares. Each step of a deploy starts from one."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property, partial
 
-from kubegrant.cluster.client import Cluster, Json
-from kubegrant.expand.outputs import Unmanaged
-from kubegrant.live import releases, retained
-from kubegrant.live.live import KINDS, RELEASE_KINDS, LiveObjects, carry_out, discovered_path, path_to, read_objects
+from kubegrant.cluster.client import Cluster
+from kubegrant.live import argocd_resource, written
+from kubegrant.live.bridges import bridges
+from kubegrant.live.declared import Declared, Entry, api_version_of
+from kubegrant.live.diff import Diff, Difference, Part, State
+from kubegrant.live.objects import KINDS, RELEASE_KINDS, LiveObjects, read_objects
+from kubegrant.live.ownership import Claimant, Whose, stranger_problem
+from kubegrant.live.renaming import chosen_digests, renamed
 from kubegrant.live.revocations import Revocation, revocations
-from kubegrant.problems import KubegrantError
-from kubegrant.rbac.markers import BOOTSTRAPPED
-from kubegrant.rbac.matching import may_equal
-from kubegrant.rbac.names import RETAINED_KINDS
-from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
-from kubegrant.rbac.owners import OWNER, PROJECT, Owner, project_owning
-from kubegrant.rbac.requests import canonical
+from kubegrant.live.state import Recorded
+from kubegrant.live.written import Write
+from kubegrant.rbac.names import CRD_KIND, RETAINED_KINDS
+from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Role
+from kubegrant.rbac.owners import Owner, marked, project_owning
+from kubegrant.rbac.ownership import KUBEGRANT, owner_of
 
-_ROUNDS = 8  # a round can make work for the next, as when an aggregated role follows a role that it selects
-
-# A spec's other parts, and constructs that take no spec, may hold any kind.
-_KINDS_OF_PART = {"crds": ("CustomResourceDefinition",), "access": (*KINDS,), "instances": ("RolloutManager", "ArgoCD")}
+# A spec's part `operators`, and constructs that take no spec, may hold any kind.
+_KINDS_OF_PART = {"crds": (CRD_KIND,), "access": (*KINDS,), "instances": ("RolloutManager", "ArgoCD"), "users": ()}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Declared:
-    """What one stack declares."""
+class Stack:
+    """A stack in one run of Terraform: what it declares, who it is, and what its state lists."""
 
-    owners: Sequence[Owner]  # of one project. There are several if the stack holds several of a spec's parts
-    objects: Mapping[ObjectKey, KubeObject]
-    unmanaged: Sequence[Unmanaged] = ()
-    elsewhere: frozenset[ObjectKey] = frozenset()  # what the spec's other stacks declare, and may take over
-    unresolved: Sequence[ObjectKey] = ()  # at plan, the objects that have a value which is known only at apply
-    applied: Mapping[ObjectKey, Json] = field(default_factory=dict)  # whole, the objects of releases
-
-    def known_keys(self) -> list[ObjectKey]:
-        return [*self.objects, *(key for key in self.unresolved if not key.is_unknown)]
+    declared: Declared
+    claimant: Claimant
+    owner: Owner  # that marks what it writes, but for `Owner.stack`, which each entry has
+    recorded: Mapping[ObjectKey, Recorded] = field(default_factory=dict)
+    digests: Mapping[str, str] | None = None  # the made-up names that the plan has changed
+    bridges: Collection[ObjectKey] = ()  # those that the plan has made
 
 
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    existing: Sequence[ObjectKey]  # the declared objects that are there, for Terraform to import if state lacks them
-    stuck: Sequence[ObjectKey]  # those of them that Terraform must replace
-    writes: Mapping[ObjectKey, str]  # the namespaces and CRDs to write, each with a description
-    removals: Sequence[Revocation]
-    restored: Sequence[ObjectKey]  # the objects of releases that differ from the file
-    needs_finishing: bool
-    warnings: Sequence[str]
+class Reading:
+    """What a deploy has to do, as of now. It changes nothing."""
 
+    def __init__(self, cluster: Cluster, stack: Stack) -> None:
+        self._server = cluster.server
+        self._stack = stack
+        self._declared = stack.declared
+        self.live = _read(cluster, stack)
+        self.digests = self._chosen_digests() if stack.digests is None else stack.digests
+        entries = [self._as_written(entry) for entry in self._declared.entries]
+        self.entries = {entry.item.key: entry for entry in entries if not entry.item.key.is_unknown}
+        self._unresolved_keys = [entry.item.key for entry in entries if entry.item.key.is_unknown]
+        self._objects = {key: entry.item for key, entry in self.entries.items() if not entry.is_unresolved}
+        self.whose = {key: self._whose(item, self.entries.get(key)) for key, item in self.live.objects.items()}
 
-class StackDeploy:
-    """One reading of the cluster, set against what the stack declares."""
+    # Whose an object is.
 
-    def __init__(self, cluster: Cluster, declared: Declared) -> None:
-        self._cluster = cluster
-        self._declared = declared
+    def _whose(self, live: KubeObject, entry: Entry | None) -> Whose:
+        recorded = self._stack.recorded.get(live.key)
+        metadata, uid = self.live.metadata(live.key), recorded.uid if recorded else None
+        return self._stack.claimant.whose_object(live, metadata, entry.item if entry else None, uid)
 
-    def plan(self) -> Plan:
-        """Returns what a deploy will do. It changes nothing, and raises KubegrantError if an object is not ours."""
-        self._refuse_clashes()
-        writes = {
-            each.key: "is updated" if each.key in self._live.objects else "is created" for each in self._to_write()
-        }
-        removals, restored = self._removals(), self._to_restore()
-        return Plan(
-            existing=[key for key in self._declared.known_keys() if key in self._live.objects],
-            stuck=[declared.key for declared, live in self._pairs() if _provider_cannot_update(live, declared)],
-            writes=writes,
-            removals=removals,
-            restored=restored,
-            needs_finishing=bool(
-                removals
-                or restored
-                or self._declared.unresolved
-                or self._unmarked()
-                or self._given_up()
-                or self._lacking()
-            ),
-            warnings=[*self._warnings()],
-        )
+    def _chosen_digests(self) -> dict[str, str]:
+        entries = {entry.item.key: entry for entry in self._declared.entries}
 
-    def prepare(self) -> None:
-        """Writes the namespaces and CRDs."""
-        self._refuse_clashes()
-        for item in self._to_write():
-            retained.write(self._cluster, item, self._live.manifests.get(item.key))
+        def is_the_projects(live: KubeObject) -> bool:
+            return self._whose(live, entries.get(live.key)).is_the_projects
 
-    def finish(self) -> None:
-        """Removes all that is ours and not declared. Raises KubegrantError unless the cluster then matches."""
-        for item in self._unmarked():  # Terraform leaves the metadata of adopted bindings and of Leases alone
-            markers = {"labels": {PROJECT: item.labels[PROJECT]}, "annotations": {OWNER: item.annotations[OWNER]}}
-            self._cluster.patch(str(self._paths[item.key]), {"metadata": markers})
-        for item in self._given_up():
-            retained.stop_managing(self._cluster, item)
-        reading = self
-        for _ in range(_ROUNDS):
-            if not (removals := reading._removals()):
-                break
-            carry_out(self._cluster, removals, reading._live)
-            reading = StackDeploy(self._cluster, self._declared)
-        # Last, so that a failure holds up no revocation. A Deployment is missing if Terraform has just taken it over
-        # for a release, and destroyed it at the address that it had as an operator of one's own.
-        missing = (key for key in self._declared.applied if key not in reading._live.objects and self._paths[key])
-        for key in (*missing, *reading._to_restore()):
-            releases.apply(self._cluster, str(self._paths[key]), self._declared.applied[key])
-        if wrong := [*(f"{each.item} keeps coming back" for each in reading._removals()), *reading._lacking()]:
-            raise KubegrantError(f"the cluster does not match the project: {'; '.join(wrong)}. Deploy again")
+        return chosen_digests((entry.item for entry in entries.values()), self.live.objects, is_the_projects)
+
+    def _as_written(self, entry: Entry) -> Entry:
+        if entry.item.if_taken is IfTaken.SHARE:
+            return entry
+        owner = self._stack.owner._replace(stack=entry.stack)
+        return replace(entry, item=marked(renamed(entry.item, self.digests), owner))
 
     @cached_property
-    def _live(self) -> LiveObjects:
-        owners = self._declared.owners
-        kinds = {kind for owner in owners for kind in _KINDS_OF_PART.get(owner.part, (*KINDS, *RELEASE_KINDS))}
-        return read_objects(self._cluster, owners[0].project, sorted(kinds), self._paths)
+    def adopted(self) -> list[Entry]:
+        """The declared objects that are there, that are no project's, and that the spec claims."""
+        claiming = (entry for entry in self.entries.values() if entry.item.if_taken is IfTaken.ADOPT)
+        return [entry for entry in claiming if self.whose.get(entry.item.key) is Whose.NO_PROJECT]
 
-    @cached_property
-    def _paths(self) -> dict[ObjectKey, str | None]:
-        """The path of each object that the stack names, or None if its kind is not served yet."""
-        objects = self._declared.objects
-        named = [*self._declared.known_keys(), *(each.key for each in self._declared.unmanaged)]
-        return {key: discovered_path(self._cluster, objects[key]) if key in objects else path_to(key) for key in named}
+    def _may_write(self, entry: Entry) -> bool:
+        """Returns whether the declared object is missing, or is the project's, or is to be adopted."""
+        whose = self.whose.get(entry.item.key)
+        if whose is None or entry.item.if_taken is IfTaken.SHARE:
+            return whose is None
+        return whose.is_the_projects or (whose is Whose.NO_PROJECT and entry.item.if_taken is IfTaken.ADOPT)
 
-    def _to_restore(self) -> list[ObjectKey]:
-        """Returns the objects of releases that exist, and lack some field as it is published."""
-        applied, live = self._declared.applied, self._live.manifests
-        return [key for key in applied if key in live and not releases.holds(live[key], applied[key])]
+    def _is_ours(self, live: KubeObject) -> bool:
+        """Returns whether this stack may narrow the live object, or if it is not declared, delete it."""
+        if entry := self.entries.get(live.key):
+            return self._may_write(entry) and not entry.is_unresolved
+        return self._is_dropped(live.key) and live.kind not in RETAINED_KINDS
 
-    def _pairs(self) -> Iterator[tuple[KubeObject, KubeObject]]:
-        """Yields each declared object that exists, with the live one."""
-        for key, declared in self._declared.objects.items():
-            if live := self._live.objects.get(key):
-                yield declared, live
+    def _is_dropped(self, key: ObjectKey) -> bool:
+        is_declared = key in self.entries or key in self._declared.in_other_stacks or self.may_be_unresolved(key)
+        return not is_declared and self.whose[key] is Whose.OURS
 
-    def _refuse_clashes(self) -> None:
-        clashes = []
-        for live in filter(None, map(self._live.objects.get, self._declared.known_keys())):
-            owner = project_owning(live)
-            if owner and not self._is_the_projects(live):
-                clashes.append(f"{live} belongs to {owner}")
-            elif not owner and BOOTSTRAPPED in live.labels and not isinstance(live, Binding):
-                clashes.append(f"{live} belongs to Kubernetes")
-        if clashes:
+    def may_be_unresolved(self, key: ObjectKey) -> bool:
+        """Returns whether the key may be that of a declared object whose name is known only at apply."""
+        return any(map(key.may_be, self._unresolved_keys))
+
+    # What stops the deploy.
+
+    def refusals(self) -> Iterator[str]:
+        """Yields each reason why Terraform must not go on: it would change or delete what is not ours."""
+        owners = {owner: self.whose[key] for key, live in self.live.objects.items() if (owner := project_owning(live))}
+        if problem := stranger_problem(owners, self._server, is_deploy=True):
+            yield problem
+            return
+        for key, entry in self.entries.items():
+            if key in self.whose and entry.item.if_taken is not IfTaken.SHARE:
+                yield from self._refusals_of(entry)
+        for key, recorded in self._stack.recorded.items():
+            if key in self.whose and key not in self.entries and not self.whose[key].is_the_projects:
+                yield (
+                    f"Terraform would delete {key}, which {self._owner_text(key)} by now, because its state still "
+                    f"lists it. Run `terraform state rm {recorded.address}` in the folder of the stack "
+                    f"{self._declared.stack_id}, and deploy again"
+                )
+
+    def _refusals_of(self, entry: Entry) -> Iterator[str]:
+        item, whose = entry.item, self.whose[entry.item.key]
+        where = f" ({item.place.path})" if item.place.path else ""
+        if not self._may_write(entry):
             remedy = "Rename it here, or remove it there and deploy that first"
-            raise KubegrantError(f"{'; '.join(clashes)}. {remedy}")
+            if whose is Whose.NO_PROJECT:
+                remedy = f"To take it over, add this line to its entry or its operator{where}:\n    adopt: true"
+            yield f"{item} {self._owner_text(item.key)}. {'Rename it here' if whose is Whose.KUBERNETES else remedy}"
+            return
+        is_adopted = whose is Whose.NO_PROJECT
+        if item.kind == CRD_KIND:
+            yield from written.losses_of_crd(item, self.live.manifests[item.key], is_adopted=is_adopted)
+        for found in self._diff.key_differences(item, self.live.objects[item.key]) if is_adopted else ():
+            for section, (key, *_) in found.keys.items():
+                if key not in getattr(item, section):
+                    remedy = f"list it under `{section}`{where}, or remove it from the cluster"
+                    yield f"{item} {found.message}. To adopt it, {remedy}"
 
-    def _is_ours(self, item: KubeObject) -> bool:
-        """Returns whether this stack may change or delete the live object. Namespaces and CRDs have their own rules."""
-        key = item.key
-        if key.kind in RETAINED_KINDS or any(_may_be(key, each) for each in self._declared.unresolved):
-            return False
-        if key in self._declared.objects:
-            return True
-        return project_owning(item) in self._declared.owners and key not in self._declared.elsewhere
+    def _owner_text(self, key: ObjectKey) -> str:
+        live = self.live.objects[key]
+        if owner := project_owning(live):
+            return f"belongs to {owner}"
+        manager = owner_of(live, self.live.metadata(key))
+        return f"belongs to {manager}" if manager not in ("", KUBEGRANT) else "exists, and is not this project's"
 
-    def _removals(self) -> list[Revocation]:
-        live = self._live.in_effect()
-        found = revocations(self._declared.objects.values(), live, self._is_ours)
-        to_delete = {each.key for each in self._declared.unmanaged if each.delete}
-        doomed = (each for each in live if each.key in to_delete and self._is_the_projects(each))
-        return [*found, *(Revocation(each, "is deleted, with all that is in it") for each in doomed)]
+    # What the deploy does.
 
-    def _is_the_projects(self, item: KubeObject) -> bool:
-        owner = project_owning(item)
-        return owner is not None and any(map(owner.shares_with, self._declared.owners))
+    def removals(self, *, spare_replaced: bool = False) -> list[Revocation]:
+        """Returns all that is ours and not declared."""
+        live = self.live.in_effect()
+        found = revocations(self._objects.values(), live, self._is_ours, spare_replaced=spare_replaced)
+        to_delete = {item.key for item in self._declared.unmanaged if item.delete}
+        for item in live:
+            if item.key in to_delete and self.whose[item.key].is_the_projects:
+                found.append(Revocation(item, "is deleted, with all that is in it"))
+            elif item.kind == "ArgoCD" and self._is_dropped(item.key):
+                found.append(self._released(item))
+        return found
 
-    def _to_write(self) -> list[KubeObject]:
-        kept = (each for each in self._declared.objects.values() if each.kind in RETAINED_KINDS)
-        return [each for each in kept if retained.needs_writing(each, self._live.manifests.get(each.key))]
+    def _released(self, argocd: KubeObject) -> Revocation:
+        patch = argocd_resource.to_release(self.live.manifests[argocd.key])
+        annotations = {**written.NO_MARKERS["annotations"], **patch.get("metadata", {}).get("annotations", {})}
+        metadata = {**written.NO_MARKERS, "annotations": annotations}
+        return Revocation(argocd, "loses the project's users and policy, and stays", patch | {"metadata": metadata})
 
-    def _unmarked(self) -> list[KubeObject]:
-        """Returns the declared objects whose live markers are missing or wrong."""
+    def writes(self) -> list[Write]:
+        """Returns what the steps have to write, namespaces first."""
+        edited = {found.item.key for found in self._missing if found.part is Part.FIELDS}
+        found: list[Write] = []
+        for key, entry in self.entries.items():
+            live = self.live.manifests.get(key)
+            # A namespace must be there for what goes into it, even if some of its labels are not known yet.
+            is_ready = not entry.is_unresolved or (key.kind == "Namespace" and live is None)
+            if is_ready and self._may_write(entry) and not self.live.is_being_deleted(key):
+                found += written.writes_for(entry, live, is_edited=key in edited)
+        for item in self._let_go():
+            forget = partial(written.patch, item, {"metadata": written.NO_MARKERS}, self.live.manifests[item.key])
+            found.append(Write(item, "is no longer managed, and stays", forget))
+        return sorted(found, key=lambda write: write.item.kind != "Namespace")
+
+    def _let_go(self) -> list[KubeObject]:
+        """Returns the project's objects that are marked `existing`, or that projects share."""
+        keys = [item.key for item in self._declared.unmanaged if not item.delete]
+        keys += [key for key, entry in self.entries.items() if entry.item.if_taken is IfTaken.SHARE]
+        live = (self.live.objects.get(key) for key in keys)
+        return [item for item in live if item and project_owning(item) and self.whose[item.key].is_the_projects]
+
+    def lacking(self) -> list[str]:
+        """Returns what the cluster lacks of the declared roles and bindings. Aggregation may take its time."""
         return [
-            declared
-            for declared, live in self._pairs()
-            if project_owning(live) != project_owning(declared) or live.labels.get(PROJECT) != declared.labels[PROJECT]
+            f"{found.item} {found.message}"
+            for found in self._missing
+            if isinstance(item := found.item, Binding | Role)
+            and not (found.part is Part.RULES and isinstance(item, Role) and item.aggregates)
         ]
 
-    def _given_up(self) -> list[KubeObject]:
-        """Returns the project's namespaces and CRDs that are marked `existing`."""
-        live = (self._live.objects.get(each.key) for each in self._declared.unmanaged if not each.delete)
-        return [each for each in live if each and self._is_the_projects(each)]
+    @cached_property
+    def to_replace(self) -> list[Entry]:
+        """The roles and bindings that Terraform must replace, because the provider can't update them."""
+        live = self.live.objects
+        return [self.entries[key] for key, item in self._objects.items() if _cannot_be_updated(live.get(key), item)]
 
-    def _lacking(self) -> list[str]:
-        """Returns what the cluster lacks of the declared roles and bindings."""
-        lacking = []
-        for key, declared in self._declared.objects.items():
-            if isinstance(declared, Binding | Role) and not _holds(self._live.objects.get(key), declared):
-                lacking.append(f"{declared} is missing, or grants less than it should")
-        return lacking
+    def bridges(self) -> list[KubeObject]:
+        ours = [live for live in self.live.objects.values() if self._is_ours(live)]
+        to_replace = {entry.item.key for entry in self.to_replace}
+        return bridges(self._objects, ours, to_replace, self.live.objects.keys(), datetime.now(UTC))
 
-    def _warnings(self) -> Iterator[str]:
-        listed = {*self._declared.objects, *(each.key for each in self._declared.unmanaged)}
-        for item in self._live.in_effect():
-            is_dropped = item.key not in listed and not any(_may_be(item.key, u) for u in self._declared.unresolved)
-            if item.kind in RETAINED_KINDS and is_dropped and project_owning(item) in self._declared.owners:
-                yield (
-                    f"{item} is no longer declared. It stays, with its data. To end this warning, list it for one "
-                    "deploy with `existing: true`, or with `delete: true` to delete it."
-                )
-        for item in filter(
-            None, (self._live.objects.get(each.key) for each in self._declared.unmanaged if each.delete)
-        ):
-            if not self._is_the_projects(item):
-                yield f"{item} has `delete: true`, but is not this project's, so it stays. Delete it with kubectl."
-        if blind := sorted({key.kind for key in self._declared.objects} & {*self._live.unlisted}):
+    def warnings(self) -> Iterator[str]:
+        listed = {item.key: item for item in self._declared.unmanaged}
+        for item in self.live.in_effect():
+            if item.kind in RETAINED_KINDS and item.key not in listed and self._is_dropped(item.key):
+                yield from _warning_of_dropped(item)
+        for key, unmanaged in listed.items():
+            if unmanaged.delete and key in self.whose and not self.whose[key].is_the_projects:
+                yield f"{key} has `delete: true`, but is not this project's, so it stays. Delete it with kubectl."
+        for key in self.entries:
+            if key.kind in RETAINED_KINDS and self.live.is_being_deleted(key):
+                yield f"{key} is being deleted, so nothing can be made in it. Deploy again when it has gone."
+        if blind := sorted({key.kind for key in self.entries} & {*self.live.unlisted}):
             yield f"The deployer may not list {', '.join(blind)} objects, so it can't find any that were left behind."
 
+    @cached_property
+    def _diff(self) -> Diff:
+        live = self.live.objects.values()
+        return Diff.beside(self._objects.values(), (item for item in live if not self._is_ours(item)), live)
 
-def _may_be(key: ObjectKey, unresolved: ObjectKey) -> bool:
-    return all(map(may_equal, key, unresolved))
+    @cached_property
+    def _missing(self) -> list[Difference]:
+        found = (self._diff.between(item, self.live.objects.get(key)) for key, item in self._objects.items())
+        return [difference for differences in found for difference in differences if difference.state is State.MISSING]
 
 
-def _provider_cannot_update(live: KubeObject, declared: KubeObject) -> bool:
+def _read(cluster: Cluster, stack: Stack) -> LiveObjects:
+    declared = stack.declared
+    parts = {stack.owner._replace(stack=name).part for name in declared.stacks}
+    kinds = {kind for part in parts for kind in _KINDS_OF_PART.get(part, (*KINDS, *RELEASE_KINDS))}
+    items = [renamed(entry.item, stack.digests or {}) for entry in declared.entries]
+    wanted = {key: recorded.api_version for key, recorded in stack.recorded.items()}
+    wanted |= {item.key: api_version_of(item) for item in items if not item.key.is_unknown}
+    wanted |= dict.fromkeys((*(item.key for item in declared.unmanaged), *stack.bridges), "")
+    return read_objects(cluster, sorted(kinds), wanted)
+
+
+def _warning_of_dropped(item: KubeObject) -> Iterator[str]:
+    start = f"{item} is no longer declared. It stays, with its data. To end this warning,"
+    if item.kind == "PersistentVolumeClaim":
+        yield f"{start} delete it with kubectl, or remove its annotation kubegrant/owner."
+    elif item.kind != "ArgoCD":
+        yield f"{start} list it for one deploy with `existing: true`, or with `delete: true` to delete it."
+
+
+def _cannot_be_updated(live: KubeObject | None, declared: KubeObject) -> bool:
     """Returns whether the API server would refuse the patch of provider 2.38 or 3.1. Both patch lists by position."""
     if isinstance(live, Binding) and isinstance(declared, Binding):
         # It can't clear the API group that a User or a Group leaves at a position.
@@ -222,17 +262,3 @@ def _provider_cannot_update(live: KubeObject, declared: KubeObject) -> bool:
         # It can't remove an aggregationRule, and does not notice that one is gone.
         return bool(declared.rules and not live.rules) or bool(live.aggregates) != bool(declared.aggregates)
     return False
-
-
-def _holds(live: KubeObject | None, declared: Binding | Role) -> bool:
-    """Returns whether the live object has all the subjects, selectors or rules of the declared one."""
-    if isinstance(live, Binding) and isinstance(declared, Binding):
-        return live.role == declared.role and {*map(canonical, declared.subjects)} <= {*map(canonical, live.subjects)}
-    if isinstance(live, Role) and isinstance(declared, Role):
-        return {*declared.aggregates} <= {*live.aggregates} and _rule_terms(declared) <= _rule_terms(live)
-    return False
-
-
-def _rule_terms(role: Role) -> set[frozenset[tuple[str, frozenset[str]]]]:
-    """Returns the rules in a form that ignores the order of their words, which the provider does not keep."""
-    return {frozenset((key, frozenset(words)) for key, words in rule.manifest().items()) for rule in role.rules}

@@ -1,21 +1,36 @@
-"""Works out what a project holds in a cluster beyond what it declares. No result ever grants anything."""
+"""Works out what a project holds in a cluster beyond what it declares, and takes it away. It never grants anything."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from http import HTTPStatus
+from itertools import groupby
 from typing import Any
 
-from kubegrant.authorizer.explain import rule_text
 from kubegrant.authorizer.index import AccessIndex
-from kubegrant.authorizer.policy import Policy, combine
+from kubegrant.authorizer.policy import combine
 from kubegrant.authorizer.source import RBAC_KINDS, Source
-from kubegrant.expand.access.expiry_jobs import is_job_for, job_name
-from kubegrant.rbac.aggregation import EffectiveRule
+from kubegrant.cluster.client import Cluster
+from kubegrant.cluster.connection import ClusterError
+from kubegrant.expand.access.expiry_jobs import is_job_for
+from kubegrant.live.diff import Diff, Difference, Part, State, rules_text, staying_roles, subjects_text
+from kubegrant.live.objects import AT_ONCE, LiveObjects, path_to
+from kubegrant.problems import first_few
+from kubegrant.rbac.added_keys import SECTIONS
+from kubegrant.rbac.intersection import intersection
+from kubegrant.rbac.names import INTERCEPTING_KINDS
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role, Subject
-from kubegrant.rbac.permissions import PermissionSet, as_rules, permissions_in
+from kubegrant.rbac.permissions import allows_all_of
 from kubegrant.rbac.requests import canonical
+from kubegrant.unknowns import Unknown
 
+_ROUNDS = 8  # a round can make work for the next, as when an aggregated role follows a role that it selects
+_ROUNDS_WITH_ERRORS = 3
 _MAX_LISTED = 10
+
+IsSpared = Callable[[Binding, Subject], bool]
+_Change = tuple[str, dict[str, Any]]  # a description, and a part of a merge patch
 
 
 @dataclass(frozen=True)
@@ -37,13 +52,15 @@ def revocations(
     is_ours: Callable[[KubeObject], bool],
     *,
     spare_replaced: bool = False,
+    is_spared: IsSpared | None = None,
 ) -> list[Revocation]:
     """Returns what to take from the live objects that `is_ours`, so that they grant no more than the declared ones.
 
     With `spare_replaced`, access stays if the declared objects grant it too, under another name or in another layout.
-    Its replacement does not exist until the next deploy. The job that is to end such access keeps its rights too.
+    Its replacement does not exist until the next deploy. A subject that `is_spared` stays too. Such access keeps its
+    role, and the job that is to end it keeps its rights.
     """
-    return _Comparison(declared, live, is_ours, spare_replaced).revocations()
+    return _Comparison(declared, live, is_ours, spare_replaced, is_spared).revocations()
 
 
 class _Comparison:
@@ -53,165 +70,211 @@ class _Comparison:
         live: Collection[KubeObject],
         is_ours: Callable[[KubeObject], bool],
         spare_replaced: bool,
+        is_spared: IsSpared | None,
     ) -> None:
-        self._declared = {each.key: each for each in declared}
-        self._ours = [each for each in live if is_ours(each)]
-        self._live_roles = {each.key: each for each in live if isinstance(each, Role)}
+        self._declared = {item.key: item for item in declared}
+        self._ours = {item.key: item for item in live if is_ours(item)}
+        self._live_roles = {item.key: item for item in live if isinstance(item, Role)}
+        self._others = [role for key, role in self._live_roles.items() if key not in self._ours]
+        self._diff = Diff.beside(self._declared.values(), self._others, self._live_roles.values())
         self._spare_replaced = spare_replaced
+        self._is_spared = is_spared
         self._spared_roles: set[ObjectKey] = set()  # undeclared roles through which a spared binding grants
-        self._permissions = cache(self._permissions_in)
 
     def revocations(self) -> list[Revocation]:
         # Bindings come first, because they decide which undeclared roles are spared.
         found: list[Revocation | None] = [*self._of_bindings()]
-        found += [self._of_role(each) for each in self._ours if isinstance(each, Role)]
-        others = (each for each in self._ours if not isinstance(each, Binding | Role))
-        found += [Revocation(each, "is deleted") for each in others if each.key not in self._declared]
-        return [each for each in found if each]
-
-    @cached_property
-    def _after(self) -> Policy:
-        """The declared objects, with the live roles that they may use. No one else's binding is in it."""
-        ours = {each.key for each in self._ours}
-        # What an aggregated role stores may be out of date, so its rules are worked out again.
-        others = (replace(r, rules=()) if r.aggregates else r for key, r in self._live_roles.items() if key not in ours)
-        objects = (*others, *self._declared.values())
-        after = Source(name="the project", kind="spec", objects=objects, complete_kinds=RBAC_KINDS)
-        return combine(Source(name="nothing", kind="built-in"), [after])
+        found += [self._of_other(item) for item in self._ours.values() if not isinstance(item, Binding)]
+        return [revocation for revocation in found if revocation]
 
     @cached_property
     def _index(self) -> AccessIndex:
-        return AccessIndex(self._after)
+        """The declared objects, with the live roles that they may use. No one else's binding is in it."""
+        objects = (*staying_roles(self._others), *self._declared.values())
+        after = Source(name="the project", kind="spec", objects=objects, complete_kinds=RBAC_KINDS)
+        return AccessIndex(combine(Source(name="nothing", kind="built-in"), [after]))
 
     def _of_bindings(self) -> list[Revocation]:
-        bindings = [each for each in self._ours if isinstance(each, Binding)]
-        found = {each.key: revocation for each in bindings if (revocation := self._of_binding(each))}
+        bindings = [item for item in self._ours.values() if isinstance(item, Binding)]
+        found = {binding.key: revocation for binding in bindings if (revocation := self._of_binding(binding))}
         if self._spare_replaced and found:
-            undeclared = (each for each in bindings if each.key not in self._declared)
-            spared = [each for each in undeclared if each.key not in found or found[each.key].patch]
-            for job in filter(None, map(self._binding_of_job_for, spared)):
+            undeclared = (binding for binding in bindings if binding.key not in self._declared)
+            spared = [binding for binding in undeclared if binding.key not in found or found[binding.key].patch]
+            for job in [job for binding in spared for job in self._bindings_of_job_for(binding)]:
                 found.pop(job.key, None)
                 self._spared_roles.add(job.role_key)
         return [*found.values()]
 
-    def _binding_of_job_for(self, binding: Binding) -> Binding | None:
-        """Returns the ClusterRoleBinding of the job that deletes this binding, if it still does only that."""
-        name = job_name(binding)
-        job = self._our_cluster_bindings.get(name)
-        role = self._live_roles.get(job.role_key) if job else None
-        return job if job and role and is_job_for(binding, job, role) else None
+    def _bindings_of_job_for(self, binding: Binding) -> Iterator[Binding]:
+        """Yields the ClusterRoleBinding of the job that deletes this binding, if it still does only that."""
+        for role in self._roles_by_named_object.get(binding.name, ()):
+            job = self._ours.get(ObjectKey("ClusterRoleBinding", "", role.name))
+            if isinstance(job, Binding) and job.role_key == role.key and is_job_for(binding, job, role):
+                yield job
 
     @cached_property
-    def _our_cluster_bindings(self) -> dict[str, Binding]:
-        return {each.name: each for each in self._ours if isinstance(each, Binding) and not each.namespace}
+    def _roles_by_named_object(self) -> dict[str, list[Role]]:
+        roles: dict[str, list[Role]] = {}
+        for role in self._live_roles.values():
+            for name in role.rules[0].resource_names if role.rules else ():
+                roles.setdefault(name, []).append(role)
+        return roles
 
     def _of_binding(self, binding: Binding) -> Revocation | None:
         declared = self._declared.get(binding.key)
-        is_same = isinstance(declared, Binding) and declared.role == binding.role
-        wanted = {*map(canonical, declared.subjects)} if isinstance(declared, Binding) and is_same else set()
-        revoked = {
-            subject
-            for subject in binding.subjects
-            if canonical(subject) not in wanted and not self._is_granted_anyway(binding, canonical(subject))
-        }
-        kept = [each for each in binding.subjects if each not in revoked]
-        loss = f"no longer grants {binding.role} to {_listed(sorted(revoked))}"
-        if not kept and (revoked or not declared):
-            return Revocation(binding, f"is deleted, and {loss}" if revoked else "is deleted", subjects=revoked)
-        return Revocation(binding, loss, {"subjects": [each.manifest() for each in kept]}, revoked) if revoked else None
+        extra = (subject for difference in self._extra_in(binding, declared) for subject in difference.subjects)
+        revoked = [subject for subject in extra if not self._stays(binding, subject)]
+        lost = {*revoked}
+        kept = [subject for subject in binding.subjects if canonical(subject) not in lost] if lost else binding.subjects
+        if kept and not revoked:
+            return None
+        loss = f"no longer grants {binding.role} to {subjects_text(revoked)}"
+        if kept:
+            return Revocation(binding, loss, {"subjects": [subject.manifest() for subject in kept]}, revoked)
+        if revoked:
+            return Revocation(binding, f"is deleted, and {loss}", subjects=revoked)
+        return None if declared else Revocation(binding, "is deleted")
 
-    def _is_granted_anyway(self, binding: Binding, subject: Subject) -> bool:
+    def _stays(self, binding: Binding, subject: Subject) -> bool:
+        if self._is_spared and self._is_spared(binding, subject):
+            self._spared_roles.add(binding.role_key)
+            return True
         if not self._spare_replaced:
             return False
         held = list(self._index.held_by(subject, binding.namespace))
-        if any(each.binding.role_key == binding.role_key for each in held):
+        if any(assignment.binding.role_key == binding.role_key for assignment in held):
             return True
         role = self._live_roles.get(binding.role_key)
-        if not role or not role.rules or not held:
-            return False
-        if not self._is_within(role, [self._permissions(each.role.rules) for each in held]):
+        allowed = tuple(effective.rule for assignment in held for effective in assignment.role.rules)
+        if not (role and role.rules and allows_all_of(allowed, role.rules)):
             return False
         self._spared_roles.add(role.key)
         return True
 
-    def _of_role(self, role: Role) -> Revocation | None:
-        declared = self._declared.get(role.key)
-        if isinstance(declared, Role):
-            changes = [
-                *self._selectors(role, declared),
-                *self._labels(role, declared.labels),
-                *self._rules(role, declared),
-            ]
-        elif self._spare_replaced and self._is_replaced_where_aggregated(role):
+    def _of_other(self, live: KubeObject) -> Revocation | None:
+        declared = self._declared.get(live.key)
+        if declared:
+            extra = [*self._extra_in(live, declared)]
+        elif isinstance(live, Role) and self._spare_replaced and self._is_replaced_where_aggregated(live):
             return None
-        elif role.key in self._spared_roles:
-            changes = [*self._labels(role, {})]
+        elif live.key in self._spared_roles:
+            declared = Role(name=live.name, namespace=live.namespace)
+            extra = [*self._diff.key_differences(declared, live)]
         else:
-            return Revocation(role, "is deleted")
+            return Revocation(live, "is deleted")
+        changes = [*self._keys(live, declared, extra)]
+        if isinstance(live, Role) and isinstance(declared, Role):
+            changes += self._rules_and_selectors(live, declared, extra)
         if not changes:
             return None
         patch = {key: value for _, part in changes for key, value in part.items()}
-        return Revocation(role, ", and ".join(description for description, _ in changes), patch)
+        return Revocation(live, ", and ".join(description for description, _ in changes), patch)
 
-    def _selectors(self, role: Role, declared: Role) -> Iterator[tuple[str, dict[str, Any]]]:
-        kept = [each.manifest() for each in role.aggregates if each in declared.aggregates]
-        if len(kept) < len(role.aggregates):
-            rule = {"clusterRoleSelectors": kept} if kept else None
-            yield "loses an aggregation selector that is not declared", {"aggregationRule": rule}
+    def _extra_in(self, live: KubeObject, declared: KubeObject | None) -> Iterator[Difference]:
+        return (found for found in self._diff.between(declared, live) if found.state is State.UNDECLARED)
 
-    def _labels(self, role: Role, declared: Mapping[str, str]) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Yields the removal of labels through which the role is aggregated, where its declared ones would not be."""
-        wanted = self._aggregating(role, declared)
-        extra = [each for each in self._aggregating(role, role.labels) if each not in wanted]
-        selectors = [selector for each in extra for selector in each.aggregates]
-        keys = {key for each in selectors for key in (*dict(each.labels), *(term.key for term in each.expressions))}
-        removed = sorted(key for key in keys & role.labels.keys() if role.labels[key] != declared.get(key))
-        remaining = {key: value for key, value in role.labels.items() if key not in removed}
+    def _keys(self, live: KubeObject, declared: KubeObject, extra: Sequence[Difference]) -> Iterator[_Change]:
+        """Yields the removal of the keys that change access. One that is only to get another value stays."""
+        removed: dict[str, list[str]] = {}
+        for section in SECTIONS:
+            wanted = getattr(declared, section)
+            for key in (key for difference in extra for key in difference.keys.get(section, ())):
+                if key not in wanted or (isinstance(live, Role) and not isinstance(wanted[key], Unknown)):
+                    removed.setdefault(section, []).append(key)
+        remaining = {key: value for key, value in live.labels.items() if key not in removed.get("labels", ())}
         # A selector may ask for a label to be absent. Then to remove it would be to grant.
-        is_narrower = all(each in self._aggregating(role, role.labels) for each in self._aggregating(role, remaining))
-        if removed and is_narrower:
-            yield f"loses the label {_listed(removed)}", {"metadata": {"labels": dict.fromkeys(removed)}}
+        selecting = self._diff.aggregating(live, live.labels)
+        if removed and all(role in selecting for role in self._diff.aggregating(live, remaining)):
+            names = [f"the {section[:-1]} {first_few(keys, _MAX_LISTED)}" for section, keys in removed.items()]
+            metadata = {section: dict.fromkeys(keys) for section, keys in removed.items()}
+            yield f"loses {' and '.join(names)}", {"metadata": metadata}
 
-    def _rules(self, role: Role, declared: Role) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Yields the change to those permissions that the role both has and is declared to have."""
-        wanted_rules = self._after.aggregation.rules_of(declared)
-        if {*role.rules} <= {each.rule for each in wanted_rules}:
-            return
-        has, wanted = self._stored_permissions(role), self._permissions(wanted_rules)
-        if extra := frozenset(each for each in has.origins if not wanted.covers(each)):
-            # The second half is what remains of a wildcard that the declared rules have narrowed.
-            both = (has.origins.keys() - extra) | {each for each in wanted.origins if has.covers(each)}
-            patch = {"rules": [rule.manifest() for rule in as_rules(frozenset(both))]}
-            yield f"no longer allows {_listed([rule_text(rule) for rule in as_rules(extra)])}", patch
+    def _rules_and_selectors(self, live: Role, declared: Role, extra: Sequence[Difference]) -> Iterator[_Change]:
+        for difference in extra:
+            if difference.part is Part.SELECTORS:
+                kept = [selector.manifest() for selector in live.aggregates if selector in declared.aggregates]
+                rule = {"clusterRoleSelectors": kept} if kept else None
+                yield "loses an aggregation selector that is not declared", {"aggregationRule": rule}
+            elif difference.part is Part.RULES:
+                both = intersection(live.rules, self._diff.wanted_rules(declared))
+                lost = first_few([rules_text([rule]) for rule in difference.rules], _MAX_LISTED)
+                yield f"no longer allows {lost}", {"rules": [rule.manifest() for rule in both]}
 
     def _is_replaced_where_aggregated(self, role: Role) -> bool:
         """Returns whether the role feeds others, and only with permissions that those are to keep."""
-        fed = [self._after.objects.get(each.key) for each in self._aggregating(role, role.labels)]
-        return bool(fed) and all(
-            isinstance(each, Role)
-            and self._is_within(role, [self._permissions(self._after.aggregation.rules_of(each))])
-            for each in fed
-        )
+        fed = [self._index_role(other) for other in self._diff.aggregating(role, role.labels)]
+        return bool(fed) and all(other and allows_all_of(self._diff.wanted_rules(other), role.rules) for other in fed)
 
-    def _aggregating(self, role: Role, labels: Mapping[str, str]) -> list[Role]:
-        """Returns the live roles that would select this one if it had those labels."""
-        others = (each for each in self._aggregated_roles if each.key != role.key and not role.namespace)
-        return [each for each in others if any(selector.matches(labels) for selector in each.aggregates)]
-
-    @cached_property
-    def _aggregated_roles(self) -> list[Role]:
-        return [role for role in self._live_roles.values() if role.aggregates]
-
-    def _is_within(self, role: Role, covers: Sequence[PermissionSet]) -> bool:
-        return all(any(cover.covers(each) for cover in covers) for each in self._stored_permissions(role).origins)
-
-    def _stored_permissions(self, role: Role) -> PermissionSet:
-        return self._permissions(tuple(EffectiveRule(rule, (role,)) for rule in role.rules))
-
-    def _permissions_in(self, rules: tuple[EffectiveRule, ...]) -> PermissionSet:
-        return PermissionSet(permissions_in(rules, self._after.catalogue, in_namespace=False))
+    def _index_role(self, live: Role) -> Role | None:
+        """Returns a live role as it will be after a deploy, or None if it will be gone."""
+        after = self._declared.get(live.key) if live.key in self._ours else staying_roles([live])[0]
+        return after if isinstance(after, Role) else None
 
 
-def _listed(items: Sequence[object]) -> str:
-    more = f", and {len(items) - _MAX_LISTED:,} more" if len(items) > _MAX_LISTED else ""
-    return ", ".join(map(str, items[:_MAX_LISTED])) + more
+Finding = tuple[Sequence[Revocation], LiveObjects]  # revocations, and the reading of the cluster that they are from
+
+
+def take_away(cluster: Cluster, first: Finding, find_again: Callable[[], Finding]) -> list[str]:
+    """Carries out revocations until a new reading of the cluster shows none. Returns why each that is left stays.
+
+    An object that has changed since it was read is judged again, and one that the server refuses holds up no other.
+    """
+    pending, live = first
+    errors: dict[ObjectKey, ClusterError] = {}
+    failed_rounds = 0
+    for _ in range(_ROUNDS):
+        if not pending or failed_rounds == _ROUNDS_WITH_ERRORS:
+            break
+        errors = carry_out(cluster, pending, live)
+        failed_rounds += bool(errors)
+        pending, live = find_again()
+    return [f"{left.item}: {errors.get(left.item.key, 'it keeps coming back')}" for left in pending]
+
+
+def carry_out(cluster: Cluster, pending: Sequence[Revocation], live: LiveObjects) -> dict[ObjectKey, ClusterError]:
+    """Tries each revocation once, and returns the errors. An object that has gone or changed meanwhile is none."""
+
+    def attempt(revocation: Revocation) -> ClusterError | None:
+        try:
+            _carry_out(cluster, revocation, live)
+        except ClusterError as error:
+            return None if error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT) else error
+        return None
+
+    errors: dict[ObjectKey, ClusterError] = {}
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        for _, group in groupby(sorted(pending, key=_turn), _turn):
+            together = list(group)
+            outcomes = zip(together, pool.map(attempt, together), strict=True)
+            errors |= {revocation.item.key: error for revocation, error in outcomes if error}
+    return errors
+
+
+def _turn(revocation: Revocation) -> int:
+    """Returns when to carry it out. Webhooks go first, while they still answer, and then bindings: the access.
+
+    Aggregated roles go before the others, because Kubernetes would write one back if a role that it selects changed
+    just as it was deleted.
+    """
+    item = revocation.item
+    if item.kind in INTERCEPTING_KINDS:
+        return -1
+    return 0 if isinstance(item, Binding) else 1 if isinstance(item, Role) and item.aggregates else 2
+
+
+def _carry_out(cluster: Cluster, revocation: Revocation, live: LiveObjects) -> None:
+    """Changes the object only if it is still the one that was judged."""
+    item, metadata = revocation.item, live.metadata(revocation.item.key)
+    path = str(path_to(cluster, item.key, live.manifests[item.key]["apiVersion"]))
+    unchanged = {key: metadata[key] for key in ("resourceVersion", "uid")}
+    if revocation.patch is not None:
+        cluster.patch(path, {**revocation.patch, "metadata": {**revocation.patch.get("metadata", {}), **unchanged}})
+        return
+    if metadata.get("finalizers") and isinstance(item, Binding | Role):  # it will outlive its deletion, so empty it
+        emptied = {"subjects": None} if isinstance(item, Binding) else {"rules": None, "aggregationRule": None}
+        unchanged["resourceVersion"] = cluster.patch(path, emptied | {"metadata": unchanged})["metadata"][
+            "resourceVersion"
+        ]
+    if not isinstance(item, Binding | Role):  # controllers keep writing the status of other kinds
+        del unchanged["resourceVersion"]
+    cluster.request("DELETE", path, {"preconditions": unchanged, "propagationPolicy": "Background"})

@@ -1,22 +1,27 @@
 """`kubegrant revoke`: takes away what a spec no longer grants, through the API alone."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from kubegrant.authorizer.source import RBAC_KINDS
+from kubegrant import settings
 from kubegrant.cluster.client import Cluster, path_of
 from kubegrant.cluster.connection import ClusterError
-from kubegrant.live.live import LiveObjects, carry_out, read_objects
-from kubegrant.live.revocations import Revocation, revocations
+from kubegrant.live.declared import HOME
+from kubegrant.live.objects import ACCESS_KINDS, LiveObjects, read_objects
+from kubegrant.live.ownership import Claimant, Whose, spec_place, stranger_problem
+from kubegrant.live.renaming import chosen_digests, renamed
+from kubegrant.live.revocations import Finding, IsSpared, Revocation, carry_out, revocations, take_away
+from kubegrant.live.state import State
 from kubegrant.loading import LoadedSpec
-from kubegrant.problems import KubegrantError, Problem, SpecError
-from kubegrant.rbac.markers import BOOTSTRAPPED
+from kubegrant.problems import KubegrantError, first_few
 from kubegrant.rbac.names import RBAC_GROUP
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role, Subject, nested
-from kubegrant.rbac.owners import project_owning
+from kubegrant.rbac.owners import SPEC_PARTS, Owner, project_owning
 from kubegrant.rbac.requests import canonical
 
-_ATTEMPTS = 5
+_MAX_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -27,54 +32,157 @@ class PendingRevocations:
     cluster: Cluster
     live: LiveObjects
     revocations: Sequence[Revocation]
+    left: Sequence[Revocation]  # what would go too, if the parts of the spec that can't be read granted nothing
     warnings: Sequence[str]
     own: frozenset[ObjectKey] = frozenset()  # the objects through which the caller itself manages roles and bindings
     is_undeployed: bool = False  # the spec declares roles or bindings, and the cluster has none of the project's
 
 
-def project_of(spec: LoadedSpec) -> str:
-    """Returns the spec's project. Raises SpecError if it has none, since its objects then carry no marker."""
-    if not spec.project:
-        remedy = "add `project: NAME`, and deploy once to mark its objects"
-        raise SpecError(
-            [
-                Problem(
-                    spec.spec.at(), "the spec has no `project`, so nothing in the cluster is marked as its own", remedy
-                )
-            ]
+def claimant_of(spec: LoadedSpec) -> Claimant:
+    """Returns who a command is that has this spec, and no Terraform to ask."""
+    stacks = [Owner.in_spec("", part).stack for part in SPEC_PARTS]
+    backends = None if spec.is_backend_unread else [*_backends_of(spec)]
+    return Claimant(project=spec.project or "", cluster=spec.cluster, stacks=stacks, backends=backends)
+
+
+def _backends_of(spec: LoadedSpec) -> Iterator[str]:
+    """Yields the digest of where the spec keeps its state. Local state may have moved, and then says from where."""
+    # By default, it is in the folder in which cdktf ran.
+    for folder in (Path.cwd(), Path(spec.spec.at().file or ".").absolute().parent):
+        place = spec_place(spec.cluster, spec.spec.backend, folder)
+        yield place.backend
+        for part in SPEC_PARTS if place.folder else ():
+            try:
+                state = State(json.loads(settings.state_file(Path(place.folder), spec.stack_name(part)).read_bytes()))
+                yield state.attribute(HOME, "input")["marks"][1]
+            except (OSError, ValueError, LookupError, TypeError):  # no state may stop a revocation
+                continue
+
+
+class _Reading:
+    """The roles and bindings of a cluster, set against a spec."""
+
+    def __init__(self, spec: LoadedSpec, cluster: Cluster) -> None:
+        self._unread = spec.unread
+        written = {item.key: item for item in spec.blueprint.objects() if item.key.qualified_kind in ACCESS_KINDS}
+        namespaces = [entry.name for entry in spec.spec.namespaces]
+        self.live = read_objects(cluster, ACCESS_KINDS, dict.fromkeys(written, ""), also_in=namespaces)
+        if {"RoleBinding", "ClusterRoleBinding"} <= {*self.live.unlisted}:
+            raise KubegrantError(f"you may not list bindings in {cluster.server}, so nothing can be revoked there")
+        owners = {key: owner for key, item in self.live.objects.items() if (owner := project_owning(item))}
+        claimant = claimant_of(spec)
+        # A stack with a name of the user's own may deploy another spec. It is this one's if they share an object.
+        shared = {owner.stack for key, owner in owners.items() if owner.part and key in written}
+        self.claimant = replace(claimant, stacks=[*claimant.stacks, *shared])
+        self.owners = {owner: self.claimant.whose(owner) for owner in {*owners.values()}}
+        if problem := stranger_problem(self.owners, cluster.server, is_deploy=False):
+            raise KubegrantError(f"nothing was revoked: {problem}")
+        self._declared: Mapping[ObjectKey, KubeObject] = written
+        digests = chosen_digests(written.values(), self.live.objects, self._is_ours)
+        self._declared = {item.key: item for item in (renamed(item, digests) for item in written.values())}
+
+    @property
+    def is_undeployed(self) -> bool:
+        return bool(self._declared) and Whose.OURS not in self.owners.values()
+
+    def revocations(self, is_spared: IsSpared | None = None) -> list[Revocation]:
+        """Returns what to take away. Whatever a part of the spec that can't be read may declare stays."""
+
+        def is_ours(live: KubeObject) -> bool:
+            return self._is_ours(live) and not any(unread.may_define(live.key) for unread in self._unread)
+
+        def stays(binding: Binding, subject: Subject) -> bool:
+            is_unread = any(unread.may_grant(binding, subject) for unread in self._unread)
+            return is_unread or bool(is_spared and is_spared(binding, subject))
+
+        return revocations(
+            self._declared.values(), self.live.in_effect(), is_ours, spare_replaced=True, is_spared=stays
         )
-    return spec.project
+
+    def left(self, found: Collection[Revocation]) -> list[Revocation]:
+        if not self._unread:
+            return []
+        everything = revocations(self._declared.values(), self.live.in_effect(), self._is_ours, spare_replaced=True)
+        taken = {str(revocation) for revocation in found}
+        return [revocation for revocation in everything if str(revocation) not in taken]
+
+    def _is_ours(self, live: KubeObject) -> bool:
+        declared = self._declared.get(live.key)
+        return self.claimant.whose_object(live, self.live.metadata(live.key), declared, None) is Whose.OURS
 
 
 def find_revocations(spec: LoadedSpec, cluster: Cluster) -> PendingRevocations:
     """Returns what the project's roles and bindings in the cluster grant, and its spec does not."""
-    project = project_of(spec)
-    declared = {each.key: each for each in spec.blueprint.objects() if each.key.qualified_kind in RBAC_KINDS}
-    live = read_objects(cluster, project, sorted(RBAC_KINDS))
-    owners = {key: project_owning(each) for key, each in live.objects.items()}
-    of_project = {key: owner for key, owner in owners.items() if owner and owner.project == project}
-    # A stack with a name of the user's own may deploy another spec. It is this one's if they share an object.
-    ours = {owner for key, owner in of_project.items() if owner.part and (not owner.stack_id or key in declared)}
-
-    def is_ours(item: KubeObject) -> bool:
-        if owner := owners[item.key]:
-            return owner in ours
-        # A deploy would take it over. But where the project has nothing, this may well be the wrong cluster.
-        return bool(ours) and item.key in declared and BOOTSTRAPPED not in item.labels
-
-    found = revocations(declared.values(), live.in_effect(), is_ours, spare_replaced=True)
-    warnings = [f"the objects of {each} are left to a deploy" for each in sorted({*of_project.values()} - ours)]
-    if not of_project:
-        remedy = "check the kubeconfig's context; if `project` is new in the spec, only a deploy can revoke"
-        warnings.append(f"no role or binding in {cluster.server} belongs to the project {project}; {remedy}")
-    own = _own_rights(found, live, cluster)
-    if own:
-        names = ", ".join(str(each.item) for each in found if each.item.key in own)
-        remedy = "if you are the deployer and this renames or replaces them, deploy the new ones first"
-        warnings.append(f"this takes away your own rights over roles and bindings, through {names}; {remedy}")
+    reading = _Reading(spec, cluster)
+    found = reading.revocations()
+    own = _own_rights(found, reading.live, cluster)
+    # Argo CD's users join here.
     return PendingRevocations(
-        spec, cluster, live, found, warnings, own, is_undeployed=bool(declared and not of_project)
+        spec=spec,
+        cluster=cluster,
+        live=reading.live,
+        revocations=found,
+        left=reading.left(found),
+        warnings=[*_warnings(spec, reading, cluster), *_warning_of_own_rights(own)],
+        own=own,
+        is_undeployed=reading.is_undeployed,
     )
+
+
+def revoke(pending: PendingRevocations) -> None:
+    """Carries out the revocations, and reads the cluster again. Raises KubegrantError, naming each one that is left.
+
+    The caller's own rights go only once all else has gone, since it needs them to try again.
+    """
+    cluster = pending.cluster
+    agreed = {revocation.item.key: {*revocation.subjects} for revocation in pending.revocations}
+
+    def is_newer(binding: Binding, subject: Subject) -> bool:
+        return subject not in agreed.get(binding.key, ())  # nobody was asked about it, and a newer spec may grant it
+
+    def found_among(keys: Collection[ObjectKey]) -> Finding:
+        reading = _Reading(pending.spec, cluster)
+        return [revocation for revocation in reading.revocations(is_newer) if revocation.item.key in keys], reading.live
+
+    others = agreed.keys() - pending.own
+    first = [revocation for revocation in pending.revocations if revocation.item.key in others]
+    problems = take_away(cluster, (first, pending.live), lambda: found_among(others))
+    if pending.own and problems:
+        problems.append("your own rights stay, so that you can try again")
+    elif pending.own:
+        problems = _give_up_own_rights(cluster, found_among(pending.own), lambda: found_among(pending.own))
+    if problems:
+        raise KubegrantError(f"this access could not be revoked: {first_few(problems, _MAX_LISTED)}")
+
+
+def _give_up_own_rights(cluster: Cluster, found: Finding, find_again: Callable[[], Finding]) -> list[str]:
+    """Returns why each of the revocations is left. Afterwards, the caller may be unable to read the cluster."""
+    errors = carry_out(cluster, *found)
+    try:
+        again = find_again()
+    except KubegrantError:
+        return [f"{key}: {error}" for key, error in errors.items()]
+    unseen = [f"{key}: {error}" for key, error in errors.items() if key.kind in again[1].unlisted]
+    return [*unseen, *take_away(cluster, again, find_again)]
+
+
+def _warnings(spec: LoadedSpec, reading: _Reading, cluster: Cluster) -> Iterator[str]:
+    for owner, whose in sorted(reading.owners.items()):
+        if owner.project == spec.project and whose is not Whose.OURS:
+            yield f"the objects of {owner} are left to a deploy"
+    if Whose.OURS not in reading.owners.values():
+        project = f"the project {spec.project}" if spec.project else "this project"
+        remedy = "check the kubeconfig's context, and that you are in the folder from which the project is deployed"
+        yield f"no role or binding in {cluster.server} belongs to {project}; {remedy}"
+    if hidden := sorted({*reading.live.unlisted, *reading.live.partly_listed}):
+        yield f"you may not list {', '.join(hidden)} objects everywhere, so only the spec's namespaces are read"
+
+
+def _warning_of_own_rights(own: Collection[ObjectKey]) -> Iterator[str]:
+    if own:
+        remedy = "if you are the deployer and this renames or replaces them, deploy the new ones first"
+        names = ", ".join(map(str, sorted(own)))
+        yield f"this takes away your own rights over roles and bindings, through {names}; {remedy}"
 
 
 def _own_rights(found: Sequence[Revocation], live: LiveObjects, cluster: Cluster) -> frozenset[ObjectKey]:
@@ -102,27 +210,3 @@ def _subjects_of_caller(cluster: Cluster) -> set[Subject]:
     user = nested(review, "status", "userInfo") or {}
     groups = (Subject("Group", each) for each in user.get("groups") or ())
     return {canonical(Subject("User", user.get("username", ""))), *groups}
-
-
-def revoke(pending: PendingRevocations) -> None:
-    """Carries out the revocations. The caller's own rights go last, since it needs them for the others."""
-    try:
-        _revoke(
-            replace(pending, revocations=[each for each in pending.revocations if each.item.key not in pending.own])
-        )
-    finally:
-        _revoke(replace(pending, revocations=[each for each in pending.revocations if each.item.key in pending.own]))
-
-
-def _revoke(pending: PendingRevocations) -> None:
-    """An object that has changed meanwhile is read and judged again."""
-    for _ in range(_ATTEMPTS):
-        changed = {each.item.key for each in carry_out(pending.cluster, pending.revocations, pending.live)}
-        if not changed:
-            return
-        again = find_revocations(pending.spec, pending.cluster)
-        remaining = [each for each in again.revocations if each.item.key in changed]
-        pending = replace(again, revocations=remaining)
-    if pending.revocations:
-        names = ", ".join(str(each.item) for each in pending.revocations)
-        raise KubegrantError(f"something keeps changing {names}, so that access could not be revoked")

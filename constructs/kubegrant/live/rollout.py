@@ -1,20 +1,16 @@
-"""Waits for a Deployment's rollout. Terraform runs this, with the details in the environment.
+"""Waits for a Deployment's rollout. Terraform runs this as a step.
 
 The provider can wait too, but a first rollout that times out there breaks every later plan. Provider 3.1 still
 has that fault. Its changelog says that 3.2.1 mends it.
 """
 
-import json
-import os
-import sys
 import time
 from collections.abc import Mapping
 from typing import Any
 
 from kubegrant.cluster.client import Cluster, path_of
+from kubegrant.live.steps import Call
 from kubegrant.problems import KubegrantError
-
-REQUEST = "KUBEGRANT_ROLLOUT"
 
 
 def what_is_missing(deployment: Mapping[str, Any]) -> str | None:
@@ -53,13 +49,5 @@ def wait_for_rollout(cluster: Cluster, *, namespace: str, name: str, seconds: fl
         time.sleep(0.5)
 
 
-def main() -> None:
-    request = json.loads(os.environ.pop(REQUEST))
-    try:
-        wait_for_rollout(Cluster.of_provider(request.pop("provider")), **request)
-    except KubegrantError as error:
-        sys.exit(str(error))
-
-
-if __name__ == "__main__":
-    main()
+def wait(call: Call) -> None:
+    wait_for_rollout(call.cluster, **call["deployment"])

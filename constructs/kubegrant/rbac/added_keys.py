@@ -1,8 +1,4 @@
-"""Which of the labels and annotations that somebody else adds to our objects may stay.
-
-The Terraform provider takes this rule as regular expressions, for all kinds at once. So a key is judged by its name
-alone, and whatever else needs the rule asks the same expressions.
-"""
+"""Which of the labels and annotations that somebody else adds to our objects change access. All others stay."""
 
 import re
 from collections import defaultdict
@@ -14,26 +10,29 @@ from typing import Literal
 from kubegrant.rbac.names import POD_SECURITY_ENFORCE
 
 Section = Literal["labels", "annotations"]
+SECTIONS: tuple[Section, ...] = ("labels", "annotations")
 
-# Keys that change who may do what. The prefix and the name may each end in `*`.
-_ACCESS_KEYS: dict[Section, tuple[str, ...]] = {
-    "labels": (
-        # By these, aggregated ClusterRoles commonly select others.
+# The keys that change who may do what, by the kind on which they do. The prefix and the name may each end in `*`.
+_ACCESS_KEYS: dict[tuple[str, Section], tuple[str, ...]] = {
+    # By these, aggregated ClusterRoles commonly select others.
+    ("ClusterRole", "labels"): (
         "*/aggregate-*",
         "rbac.*/*",
         "app.kubernetes.io/component",
         "duck.knative.dev/*",
         "serving.knative.dev/controller",
-        # These hand a namespace to a controller or a tenant, or exempt it from admission.
+    ),
+    # These hand a namespace to a controller or a tenant, or exempt it from admission.
+    ("Namespace", "labels"): (
         "argocd.argoproj.io/managed-by",
         "capsule.clastix.io/tenant",
         "field.cattle.io/projectId",
         "admission.gatekeeper.sh/ignore",
         "openshift.io/run-level",
     ),
-    "annotations": (
-        "field.cattle.io/projectId",
-        # These give a ServiceAccount an identity in a cloud, or make it an OAuth client.
+    ("Namespace", "annotations"): ("field.cattle.io/projectId", "iam.amazonaws.com/*"),
+    # These give a ServiceAccount an identity in a cloud, or make it an OAuth client.
+    ("ServiceAccount", "annotations"): (
         "azure.workload.identity/*",
         "eks.amazonaws.com/role-arn",
         "iam.amazonaws.com/*",
@@ -46,23 +45,26 @@ _OUR_KEYS = "kubegrant/*"
 _UNPREFIXED_LABELS_OF_CONTROLLERS = ("istio-injection", "name")
 
 
-def changes_access(section: Section, key: str, value: str) -> bool:
-    """Returns whether the label or annotation is one that is known to change who may do what."""
-    if section == "labels" and key == POD_SECURITY_ENFORCE:
+def changes_access(kind: str, section: Section, key: str, value: str) -> bool:
+    """Returns whether the label or annotation is known to change who may do what, on an object of this kind."""
+    if (kind, section, key) == ("Namespace", "labels", POD_SECURITY_ENFORCE):
         return value == "privileged"  # to remove a stricter level could loosen the namespace
-    return any(fnmatchcase(key, pattern) for pattern in _ACCESS_KEYS[section])
+    return any(fnmatchcase(key, pattern) for pattern in _ACCESS_KEYS.get((kind, section), ()))
 
 
-def may_stay(section: Section, key: str, value: str) -> bool:
-    """Returns whether a deploy leaves this label or annotation, which was never declared, on an object."""
-    is_left = any(re.search(pattern, key) for pattern in patterns_that_stay(section))
-    return is_left and not changes_access(section, key, value)
+def pattern_of_others_keys() -> str:
+    """Returns a regular expression, for Python and for Go, that matches every key but kubegrant's own."""
+    return f"^(?:[^/]*$|{_other_than(['kubegrant'])}/)"
 
 
 @cache
 def patterns_that_stay(section: Section, but: frozenset[str] = frozenset()) -> tuple[str, ...]:
-    """Returns regular expressions, for Python and for Go, that match the keys which may stay, but for those given."""
-    excluded = [key.split("/") for key in sorted({*_ACCESS_KEYS[section], _OUR_KEYS, *but}) if "/" in key]
+    """Returns regular expressions for the keys that stay under plain Terraform, but for those given.
+
+    No step removes a key that changes access there, so the provider must. It takes one rule for all kinds.
+    """
+    access_keys = {key for (_, where), keys in _ACCESS_KEYS.items() if where == section for key in keys}
+    excluded = [key.split("/") for key in sorted({*access_keys, _OUR_KEYS, *but}) if "/" in key]
 
     def names_under(prefix: str) -> str | None:
         return _other_than({name for pattern, name in excluded if fnmatchcase(prefix, pattern)})

@@ -17,6 +17,8 @@ BOOTSTRAPPED = "kubernetes.io/bootstrapping"  # Kubernetes' own label, on what t
 
 TEAM = "kubegrant/team"  # the label that holds the name of the team whose namespace or object this is
 
+DIGEST = "kubegrant/digest"  # of the manifest that the last deploy applied
+
 # Notes on the one subject of a flat binding.
 DISPLAY_NAME = "kubegrant/display-name"
 EXPIRES = "kubegrant/expires"

@@ -38,6 +38,10 @@ class ObjectKey(NamedTuple):
         """Whether its name or namespace is known only at apply."""
         return isinstance(self.name, Unknown) or isinstance(self.namespace, Unknown)
 
+    def may_be(self, unresolved: "ObjectKey") -> bool:
+        """Returns whether it may be the same as a key of which some parts are known only at apply."""
+        return all(isinstance(other, Unknown) or part == other for part, other in zip(self, unresolved, strict=True))
+
 
 def namespace_key(name: str) -> ObjectKey:
     return ObjectKey("Namespace", "", name)

@@ -3,19 +3,21 @@
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from kubegrant.rbac.objects import KubeObject, ObjectKey
+from kubegrant.rbac.objects import IfTaken, KubeObject, ObjectKey
 from kubegrant.unknowns import joined
 
 PROJECT = "kubegrant/project"  # a label, for people and for selectors
-# An annotation, such as `acme/spec:access/RoleBinding/shop/view-ann`. Only this makes an object the project's. It names
-# the object too, so a label that was added by hand, or markers that were copied from another object, claim nothing.
+# An annotation, such as `acme@prod@1f0c…@9b2e…/spec:access/RoleBinding/shop/view-ann`. Only this makes an object the
+# project's. It names the object too, so markers that were copied from another object claim nothing.
 OWNER = "kubegrant/owner"
 
-# By these, a reader of plans finds what a project's stack does outside the provider's resources.
-FINISH_STEP = "project_finish"  # the name of the data source that removes what is not declared
-REMOVAL_KEY = "remove "  # in its query, this and an object's key map to what happens to that object
-DECLARED_OBJECT = "kubegrant_object"  # in the input of a `terraform_data`, the namespace or CRD that it stands in for
+# By these, a reader of Terraform finds what a stack does outside the provider's resources.
+FINISH_STEP = "project_finish"  # the resource whose `input` has what the last step does
+REMOVAL_KEY = "remove "  # there, this and an object's key map to what is taken from that object
+LABELS_KEY = "labels "  # and this to the labels that the step gives it
+DECLARED_OBJECT = "kubegrant_object"  # in the input of a `terraform_data`, the object that it stands in for
 
+SPEC_PARTS = ("crds", "access", "operators", "instances", "users")
 _OF_SPEC = "spec:"
 _OF_CONSTRUCTS = "stack:"
 
@@ -23,10 +25,31 @@ K = TypeVar("K", bound=KubeObject)
 
 
 class Owner(NamedTuple):
-    """A project, and the one of its stacks that manages an object."""
+    """A project, and the one of its stacks that manages an object. Markers of release 0.1 have only those two."""
 
     project: str
     stack: str
+    cluster: str = ""  # its name in the spec, or the alias of a construct's provider
+    state: str = ""  # a digest of where Terraform keeps the stack's state
+    backend: str = ""  # a digest of where the spec says that it is kept, which a command can tell with no Terraform
+
+    @classmethod
+    def read(cls, text: str) -> "Owner | None":
+        """Returns the owner that `marker` wrote, or None for any other text."""
+        home, slash, stack = text.partition("/")
+        project, *rest = home.split("@")
+        return cls(project, stack, *rest) if slash and project and len(rest) in (0, 3) else None
+
+    @property
+    def marker(self) -> str:
+        """The owner as a cluster stores it."""
+        home = (self.project, self.cluster, self.state, self.backend) if self.state else (self.project,)
+        return f"{'@'.join(home)}/{self.stack}"
+
+    @property
+    def is_named(self) -> bool:
+        """Whether a user named the project."""
+        return self.project != default_name(self.state)
 
     @classmethod
     def in_spec(cls, project: str, part: str, stack_id: str = "") -> "Owner":
@@ -51,13 +74,13 @@ class Owner(NamedTuple):
         """The name that the user gave to the stack, or "" for the five stacks that `kubegrant init` writes."""
         return self.stack.removeprefix(_OF_SPEC + self.part if self.part else "stack")[1:]
 
-    def shares_with(self, other: "Owner") -> bool:
-        """Returns whether an object may pass between the two. A spec's parts know what each other declares."""
-        are_parts = self.part and other.part and self.part != other.part
-        return self == other or bool(are_parts and self.project == other.project)
-
     def __str__(self) -> str:
         return f"the project {self.project}" + (f" (its stack {self.stack_id})" if self.stack_id else "")
+
+
+def default_name(state: str) -> str:
+    """Returns the name of a project that was given none."""
+    return f"state-{state}"
 
 
 def key_text(key: ObjectKey) -> str:
@@ -70,14 +93,14 @@ def key_from(text: str) -> ObjectKey:
 
 
 def marked(item: K, owner: Owner | None) -> K:
-    """Returns the object with the owner's markers, or as it is if there is no owner."""
-    if owner is None:
+    """Returns the object with the owner's markers, or as it is if there is no owner, or if projects share it."""
+    if owner is None or item.if_taken is IfTaken.SHARE:
         return item
-    claim = joined("/", (*owner, key_text(item.key)))
+    claim = joined("/", (owner.marker, key_text(item.key)))
     return replace(item, labels={**item.labels, PROJECT: owner.project}, annotations={**item.annotations, OWNER: claim})
 
 
 def project_owning(item: KubeObject) -> Owner | None:
     """Returns the owner that the object's markers name, or None if it has none, or they are another object's."""
     parts = item.annotations.get(OWNER, "").split("/", 2)
-    return Owner(parts[0], parts[1]) if parts[2:] == [key_text(item.key)] else None
+    return Owner.read(f"{parts[0]}/{parts[1]}") if parts[2:] == [key_text(item.key)] else None

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from kubegrant.live.drift.compare import DefinedBy, Drift, State
+from kubegrant.live.diff import State
+from kubegrant.live.drift.compare import DefinedBy, Drift
 from kubegrant.live.drift.run import DriftReport
 from kubegrant.problems import printable
 from kubegrant.reports.style import Style, Tone, plain

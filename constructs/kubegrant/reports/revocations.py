@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from kubegrant.live.diff import subjects_text
 from kubegrant.live.revocations import Revocation
 from kubegrant.live.revoke import PendingRevocations
 from kubegrant.problems import KubegrantError, printable
@@ -10,10 +11,19 @@ from kubegrant.problems import KubegrantError, printable
 def revocations_text(clusters: Sequence[PendingRevocations]) -> str:
     lines = []
     for each in clusters:
-        where = f"the project {each.spec.project} in {each.cluster.server}"
+        where = (
+            f"{f'the project {each.spec.project}' if each.spec.project else 'this project'} in {each.cluster.server}"
+        )
         lines.append(f"To revoke from {where}:" if each.revocations else f"There is nothing to revoke from {where}.")
         lines += [f"  - {revocation}" for revocation in each.revocations]
+        if each.left:
+            lines.append("Left as it is, since a part of the spec that can't be read may still grant it:")
+            lines += [f"  ? {revocation.item}{_subjects(revocation)}" for revocation in each.left]
     return "\n".join(map(printable, lines))
+
+
+def _subjects(revocation: Revocation) -> str:
+    return f" ({subjects_text(revocation.subjects)})" if revocation.subjects else ""
 
 
 def revocations_json(
@@ -27,6 +37,8 @@ def revocations_json(
                 "revoked": is_carried_out and each.spec.cluster not in errors,
                 "warnings": [*map(str, each.spec.tolerated), *each.warnings],
                 "revocations": [*map(_entry, each.revocations)],
+                "left": [*map(_entry, each.left)],
+                "unread": [str(unread.problem) for unread in each.spec.unread],
             }
             for each in clusters
         ],

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from kubegrant.authorizer.source import OtherChange, Source
 from kubegrant.expand.argocd.users import ArgoCdUser
-from kubegrant.expand.outputs import KeptKind
 from kubegrant.loading import LoadedSpec
+from kubegrant.rbac.names import CRD_KIND
 from kubegrant.rbac.objects import KubeObject, ObjectKey, Resource
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
 
@@ -78,4 +78,4 @@ class Change:
 
 def has_deletion_guard(item: KubeObject) -> bool:
     """Returns whether it is a namespace or a CRD. Those hold others' data, so dropping one does not delete it."""
-    return item.kind in get_args(KeptKind)
+    return item.kind in ("Namespace", CRD_KIND)

@@ -9,6 +9,8 @@ from kubegrant.authorizer.source import OtherChange
 _BOOKKEEPING_PREFIXES = (
     "terraform_data.keep_",  # guards a namespace or a CRD against deletion
     "terraform_data.project_home",  # ties the state to its project and its cluster
+    "terraform_data.project_prepare",  # what these two steps do is read from their input
+    "terraform_data.project_finish",
     "terraform_data.shape_",  # replaces a role that becomes aggregated, or stops being so
     "terraform_data.pull-secrets_",  # replaces a Deployment that loses its pull secrets
     "terraform_data.rollout_",  # waits for an operator to start

@@ -5,17 +5,20 @@ that is no longer declared is still removed. A few fields are ignored on the res
 the provider.
 """
 
-from collections.abc import Iterator, Sequence
-from weakref import WeakKeyDictionary, WeakSet
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import jsii
 from constructs import Construct, IConstruct
 
-from kubegrant.expand.operators.published import Published, PublishedSecret
-from kubegrant.rbac.added_keys import Section, patterns_that_stay
-from kubegrant.rbac.objects import KubeObject, Resource, Role
+from kubegrant.expand.operators.published import Published
+from kubegrant.rbac.added_keys import SECTIONS, Section, pattern_of_others_keys, patterns_that_stay
+from kubegrant.rbac.objects import IfTaken, KubeObject, Resource, Role
 from kubegrant.spec.parsing.tree import snake_case
 from kubegrant.terraform.framework import (
+    Fn,
     IAnyProducer,
     IResolveContext,
     KubernetesProvider,
@@ -25,6 +28,8 @@ from kubegrant.terraform.framework import (
     TerraformResource,
     TerraformStack,
 )
+from kubegrant.terraform.translation import is_manifest
+from kubegrant.unknowns import is_other_token
 
 # The provider must not hide these. When it adds the first annotation that it knows of, it overwrites all the others,
 # and OpenShift would then give the namespace a new range of user ids. Provider 3.1 still does that.
@@ -48,13 +53,15 @@ _KEPT_ATTRIBUTES = {
 }
 
 _SELECTED_LABELS: WeakKeyDictionary[IConstruct, set[str]] = WeakKeyDictionary()  # by app
-_CONFIGURED: WeakSet[TerraformProvider] = WeakSet()
 
 
-def keep_added_fields(item: KubeObject, resource: TerraformResource) -> None:
+def keep_added_fields(item: KubeObject, resource: TerraformResource, *, steps_write_keys: bool) -> None:
     """Has the resource ignore the fields that controllers are known to add to its kind."""
     annotations = (key for key in _KEPT_ANNOTATIONS.get(item.kind, ()) if key not in item.annotations)
-    if ignored := [*(f'metadata[0].annotations["{key}"]' for key in annotations), *_kept_attributes(item)]:
+    keys = [f'metadata[0].annotations["{key}"]' for key in annotations]
+    if steps_write_keys and not is_manifest(item):
+        keys = [f"metadata[0].{section}" for section in SECTIONS]
+    if ignored := [*keys, *_kept_attributes(item)]:
         resource.add_override("lifecycle.ignore_changes", ignored)
     if isinstance(item, Role) and item.aggregates:
         selected = _SELECTED_LABELS.setdefault(resource.node.root, set())
@@ -64,45 +71,65 @@ def keep_added_fields(item: KubeObject, resource: TerraformResource) -> None:
 def _kept_attributes(item: KubeObject) -> Sequence[str]:
     if isinstance(item, Published):  # it is applied on the server's side, which leaves the fields of others alone
         return ()
-    if isinstance(item, PublishedSecret):  # a controller fills in one that is published with no values
-        return () if any(item.data.values()) else ("data", "binary_data")
     declared = {snake_case(key).removesuffix("s") for key in item.body} if isinstance(item, Resource) else ()
-    return [each for each in _KEPT_ATTRIBUTES.get(item.kind, ()) if each not in declared]
+    kept = [*_KEPT_ATTRIBUTES.get(item.kind, ())]
+    if item.kind == "ServiceAccount" and item.if_taken is IfTaken.ADOPT:
+        kept.append("automount_service_account_token")
+    return [attribute for attribute in kept if attribute not in declared]
 
 
-def keep_added_keys(provider: TerraformProvider, *, unless_used_outside: type[Construct] | None = None) -> None:
-    """Has the provider ignore the labels and annotations that may stay. Only the first call for a provider counts.
+def keep_others_keys(provider: TerraformProvider, *, also: str) -> None:
+    """Has the provider of a project ignore every label and annotation that it did not write, but for kubegrant's own.
 
-    A list that the user gives the provider is left as it is. So is a provider that has resources outside the constructs
-    of the class `unless_used_outside`, since their plans would change too.
+    It must see those, or it would overwrite all keys of an object that it imports. The steps remove the keys that
+    change access. A list that the user gives the provider is used instead. `also` is added to one of the lists.
     """
-    if isinstance(provider, KubernetesProvider) and provider not in _CONFIGURED:
-        _CONFIGURED.add(provider)
-        for section in ("labels", "annotations"):
-            patterns = Lazy.any_value(_IgnoredKeys(provider, section, unless_used_outside))
-            provider.add_override(f"ignore_{section}", patterns)
+    if isinstance(provider, KubernetesProvider):
+        _ignore(provider, "labels", lambda: [pattern_of_others_keys()])
+        _ignore(provider, "annotations", lambda: [pattern_of_others_keys()], also)
+
+
+def keep_added_keys(provider: TerraformProvider, *, unless_used_outside: type[Construct]) -> None:
+    """Has the provider of plain Terraform ignore the labels and annotations that change no access.
+
+    A provider that has resources outside the constructs of the class `unless_used_outside` is left as it is, since
+    their plans would change too.
+    """
+
+    def patterns(section: Section) -> Sequence[str]:
+        if any(_users_of(provider, TerraformStack.of(provider), unless_used_outside)):
+            return []
+        if section == "labels":
+            return patterns_that_stay(section, frozenset(_SELECTED_LABELS.get(provider.node.root, ())))
+        return patterns_that_stay(section, frozenset(key for keys in _KEPT_ANNOTATIONS.values() for key in keys))
+
+    if isinstance(provider, KubernetesProvider):
+        for section in SECTIONS:
+            _ignore(provider, section, partial(patterns, section))
+
+
+def _ignore(provider: KubernetesProvider, section: Section, patterns: Callable[[], Sequence[str]], *also: str) -> None:
+    provider.add_override(f"ignore_{section}", Lazy.any_value(_IgnoredKeys(provider, section, patterns, also)))
 
 
 @jsii.implements(IAnyProducer)
 class _IgnoredKeys:
     """One of the provider's two lists. It is worked out at synth, when every role and resource of the app is known."""
 
-    def __init__(self, provider: KubernetesProvider, section: Section, ours: type[Construct] | None) -> None:
+    def __init__(
+        self, provider: KubernetesProvider, section: Section, patterns: Callable[[], Sequence[str]], also: Sequence[str]
+    ) -> None:
         self._provider = provider
         self._section = section
-        self._ours = ours
+        self._patterns = patterns
+        self._also = also
 
-    def produce(self, context: IResolveContext) -> list[str]:
+    def produce(self, context: IResolveContext) -> Any:
         provider = self._provider
         given = provider.ignore_labels_input if self._section == "labels" else provider.ignore_annotations_input
-        if given is not None:
-            return given
-        if self._ours and any(_users_of(provider, TerraformStack.of(provider), self._ours)):
-            return []
-        if self._section == "labels":
-            return [*patterns_that_stay("labels", frozenset(_SELECTED_LABELS.get(provider.node.root, ())))]
-        seen = frozenset(key for keys in _KEPT_ANNOTATIONS.values() for key in keys)
-        return [*patterns_that_stay("annotations", seen)]
+        if given is not None and is_other_token(given):
+            return Fn.concat([given, [*self._also]])
+        return [*(self._patterns() if given is None else given), *self._also]
 
 
 def _users_of(provider: TerraformProvider, scope: IConstruct, skipped: type[Construct]) -> Iterator[IConstruct]:

@@ -109,7 +109,7 @@ def _add_local(stack: TerraformStack, folder: Path) -> None:
 
 
 def _state_file(stack: TerraformStack, folder: Path) -> str:
-    return str(folder / f"terraform.{stack.node.id}.tfstate")
+    return str(settings.state_file(folder, stack.node.id))
 
 
 def _add_s3(stack: TerraformStack, s3: S3) -> None:

@@ -3,24 +3,24 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, TypeVar
+from weakref import WeakKeyDictionary
 
 from constructs import Construct
 
-from kubegrant.expand.access.adopted import Adopted
 from kubegrant.expand.access.expiry_jobs import ExpiringBinding
-from kubegrant.expand.addresses import address_of, under_provider
-from kubegrant.expand.outputs import KeptKind, Unmanaged, clashes
+from kubegrant.expand.outputs import Unmanaged, clashes
 from kubegrant.problems import Diagnostics, Notice, Place, Problem, SpecError, quoted
-from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Role, namespace_key
-from kubegrant.rbac.owners import Owner, marked
+from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, namespace_key
+from kubegrant.rbac.owners import Owner
+from kubegrant.spec.access import ExpiryOptions
 from kubegrant.spec.base import Model, from_python
 from kubegrant.spec.document import Spec
 from kubegrant.spec.references import references_in
 from kubegrant.terraform import deletion_guard
-from kubegrant.terraform.added_fields import keep_added_fields, keep_added_keys
+from kubegrant.terraform.added_fields import keep_added_keys
 from kubegrant.terraform.backends import keep_state_in_sandbox
-from kubegrant.terraform.blocks import reference
 from kubegrant.terraform.connection import default_provider
 from kubegrant.terraform.framework import (
     DefaultTokenResolver,
@@ -32,17 +32,20 @@ from kubegrant.terraform.framework import (
     Tokenization,
     refuse_other_framework,
 )
-from kubegrant.terraform.imports import adopt
-from kubegrant.terraform.project import ProjectBlocks, blocks_of
-from kubegrant.terraform.provider_workarounds import apply_workarounds, options_for
+from kubegrant.terraform.lifecycle import Declaration, Lifecycle, PlainLifecycle, address_of_key
+from kubegrant.terraform.project import ProjectLifecycle
 from kubegrant.terraform.referred_objects import ReferredObjects
-from kubegrant.terraform.role_imports import import_role
 from kubegrant.terraform.stack_registry import StackEntry, order_aggregation, registry_of
-from kubegrant.terraform.translation import is_manifest, is_typed, resource_for, resource_type_for, resource_type_of
+from kubegrant.terraform.translation import resource_type_of
 from kubegrant.unknowns import with_tokens
 
 M = TypeVar("M", bound=Model)
 T = TypeVar("T")
+
+# A project's name. With None, the stack's other constructs or the place of its state name it. False is plain Terraform.
+Project: TypeAlias = str | Literal[False] | None
+
+_LIFECYCLES: WeakKeyDictionary[TerraformStack, dict[str | None, Lifecycle]] = WeakKeyDictionary()  # by alias
 
 
 class KubeConstruct(Construct):
@@ -59,7 +62,7 @@ class KubeConstruct(Construct):
         *,
         provider: TerraformProvider | None = None,
         depends_on: "Sequence[ITerraformDependable | KubeConstruct]" = (),
-        project: str | None = None,
+        project: Project = None,
     ) -> None:
         refuse_other_framework(scope)
         super().__init__(scope, id)
@@ -69,29 +72,44 @@ class KubeConstruct(Construct):
         self._alias = provider.alias if provider else None
         self._depends_on = _dependables(depends_on)
         self._registry = registry_of(self._stack, self._alias)
-        if not self._registry and (in_use := provider or default_provider(self._stack)):
-            keep_added_keys(in_use, unless_used_outside=KubeConstruct)
         self._resources: list[TerraformResource] = []
         self._referred = ReferredObjects(self, self._read_text)
-        self._project_blocks: ProjectBlocks | None = None
-        self._owner: Owner | None = None
-        if project := self._read(Spec, project=project).project if project is not None else None:
-            self._project_blocks = blocks_of(self._stack, provider, project)
-            if self._project_blocks.project != project:
-                message = f"this stack belongs to the project {self._project_blocks.project} already"
-                raise self._refusal(message, f"put the constructs of {project} into a stack of their own")
-            self._owner = self._owner_in(project)
-            if self._owner:
-                self._project_blocks.add_owner(self._owner)
+        self._lifecycle = self._lifecycle_for(project)
+        if isinstance(self._lifecycle, ProjectLifecycle):
+            self._lifecycle.add_owner(self._owner_stack)
 
     @property
     def resources(self) -> tuple[TerraformResource, ...]:
         """The Terraform resources that this construct created, for `depends_on` or for overrides."""
         return tuple(self._resources)
 
-    def _owner_in(self, project: str) -> Owner | None:
-        """Returns the owner that marks this construct's objects, or None if it removes them by other means."""
-        return Owner.in_own_stack(project, self._stack.node.id)
+    @cached_property
+    def _owner_stack(self) -> str:
+        """What the markers of this construct's objects have as `Owner.stack`."""
+        return Owner.in_own_stack("", self._stack.node.id).stack
+
+    def _lifecycle_for(self, project: Project) -> Lifecycle:
+        """Returns the stack's lifecycle, which its first construct chooses. A stack has one owner."""
+        by_alias = _LIFECYCLES.setdefault(self._stack, {})
+        if self._alias not in by_alias and project is False:
+            by_alias[self._alias] = PlainLifecycle()
+            if in_use := self._provider or default_provider(self._stack):
+                keep_added_keys(in_use, unless_used_outside=KubeConstruct)
+        elif self._alias not in by_alias:
+            by_alias[self._alias] = ProjectLifecycle(self._stack, self._provider)
+        lifecycle = by_alias[self._alias]
+        if project is None:
+            return lifecycle
+        if isinstance(lifecycle, ProjectLifecycle) == (project is False):
+            remedy = "say it in the stack's first construct, and name no project in the others"
+            raise self._refusal("`project=False` holds for a whole stack, or not at all", remedy)
+        if isinstance(lifecycle, ProjectLifecycle):
+            name = str(self._read(Spec, project=project).project)
+            if lifecycle.project not in ("", name):
+                message = f"this stack belongs to the project {lifecycle.project} already"
+                raise self._refusal(message, f"put the constructs of {name} into a stack of their own")
+            lifecycle.project = name
+        return lifecycle
 
     def _read(self, model: type[M], **arguments: Any) -> M:
         """Returns the arguments as a model of the spec, or raises SpecError with every problem."""
@@ -133,16 +151,27 @@ class KubeConstruct(Construct):
             if isinstance(item, KubeObject):
                 self._register(item, after)
             elif self._is_new(item):
-                address = self._address(item.key)
-                if self._referred.is_at(item.key, f"{resource_type_of(item.kind)}.{address}"):
-                    deletion_guard.lift(self, item.kind, address)  # the caller's resource takes over our state
-                else:
-                    deletion_guard.stop_managing(self, item, address)
-                self._registry[item.key] = StackEntry(item, None)
-                if self._project_blocks and not item.key.is_unknown:
-                    self._project_blocks.add_unmanaged(item)
+                self._let_go(item)
         entries = [*self._registry.values()]
         order_aggregation(entries[earlier:], entries[:earlier])
+
+    def _let_go(self, item: Unmanaged) -> None:
+        address = address_of_key(item.key, self._provider)
+        if self._referred.is_at(item.key, f"{resource_type_of(item.kind)}.{address}"):
+            deletion_guard.lift(self, item.kind, address)  # the caller's resource takes over our state
+        elif deletion_guard.is_guarded(item.kind):
+            deletion_guard.stop_managing(self, item, address)
+        self._registry[item.key] = StackEntry(item, None)
+        self._lifecycle.let_go(item)
+
+    def _let_go_of_unused_job_namespace(self, expiry: ExpiryOptions) -> None:
+        """Leaves the expiry jobs' namespace in place once the stack has no job. Others' jobs may run in it."""
+        may_be_in_state = expiry.given("enforce") or isinstance(self._lifecycle, PlainLifecycle)
+        if expiry.job_namespace and may_be_in_state:
+            item = Unmanaged("Namespace", expiry.job_namespace, delete=False)
+            address = address_of_key(item.key, self._provider)
+            deletion_guard.stop_managing_unless(lambda: item.key in self._registry, self._stack, item, address)
+            self._lifecycle.let_go(item)
 
     def _add(self, item: KubeObject, after: Sequence[TerraformResource] = ()) -> TerraformResource:
         """Returns the resource for an object, which waits for `after` and for what the object needs."""
@@ -151,51 +180,16 @@ class KubeConstruct(Construct):
         return resource
 
     def _register(self, item: KubeObject, after: Sequence[TerraformResource]) -> None:
-        item = marked(item, self._owner)
         if not self._is_new(item) and self._registry[item.key].resource:
             return
         if item.key in self._referred:
             message = f"the {item.kind} {quoted(item.name)} is also passed as a resource, so it would be created twice"
             raise SpecError([Problem(item.place, message, "mark it `existing`, or pass its name")])
-        address = self._address(item.key, as_manifest=is_manifest(item))
         needed = [*_prerequisites(item)]
         dependencies = [*self._depends_on, *after, *self._resources_of(needed), *self._referred.resources_of(needed)]
-        is_guarded = deletion_guard.is_guarded(item.kind)
-        if is_guarded and self._project_blocks and not item.key.is_unknown:
-            # The state may still hold it, from before there was a project.
-            deletion_guard.stop_managing(self, Unmanaged(cast(KeptKind, item.kind), item.name, delete=False), address)
-            resource = self._project_blocks.stand_in_for(self, item, address, dependencies)
-            self._project_blocks.add(item, reference(resource))
-        else:
-            if is_guarded:
-                dependencies.append(deletion_guard.guard(self, item.kind, address))
-            resource = self._provider_resource(item, address, dependencies)
-            if self._project_blocks and not is_guarded:  # not by `reference`, which asks Node twice
-                self._project_blocks.add(item, f"{resource_type_for(item)}.{address}")
+        resource = self._lifecycle.add(Declaration(self, item, self._provider, self._owner_stack, dependencies))
         self._registry[item.key] = StackEntry(item, resource, tuple(dependencies))
         self._resources.append(resource)
-
-    def _provider_resource(
-        self, item: KubeObject, address: str, dependencies: Sequence[ITerraformDependable]
-    ) -> TerraformResource:
-        options = options_for(item)
-        options |= {"provider": self._provider, "depends_on": [*dict.fromkeys(dependencies)] or None}
-        if isinstance(item, Adopted):
-            resource = adopt(self, f"{item.kind}-{address}", item, address, **options)
-        else:
-            metadata = self._project_blocks.metadata_for(item) if self._project_blocks else {}
-            resource = resource_for(self, f"{item.kind}-{address}", item, metadata=metadata, **options)
-            resource.override_logical_id(address)
-        if isinstance(item, Role) and item.if_taken is IfTaken.ADOPT and not self._project_blocks:
-            import_role(self, item, resource, self._provider)
-        keep_added_fields(item, resource)
-        apply_workarounds(self, item, resource, address, self._provider)
-        return resource
-
-    def _address(self, key: ObjectKey, *, as_manifest: bool = False) -> str:
-        # All kinds without a resource type of their own share `kubernetes_manifest`, so the address names the kind.
-        kind = "" if is_typed(key.kind) and not as_manifest else key.kind.lower()
-        return under_provider(self._alias, address_of(kind, key.namespace, key.name))
 
     def _is_new(self, item: KubeObject | Unmanaged) -> bool:
         """Returns whether the stack lacks the item so far, or raises SpecError if it clashes with an earlier one.

@@ -1,17 +1,12 @@
 """Parts of a Terraform configuration that cdktf has no class for."""
 
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from constructs import Construct
 
 from kubegrant.terraform.framework import ITerraformDependable, TerraformElement, TerraformResource
-from kubegrant.unknowns import template
-
-# The command that runs one of kubegrant's modules, with the interpreter that synthesized the stack.
-PYTHON_MODULE = (template(sys.executable), "-P", "-m")
 
 # An override replaces the one before it, so each must repeat the earlier preconditions.
 _PRECONDITIONS: WeakKeyDictionary[TerraformResource, list[dict[str, str]]] = WeakKeyDictionary()
@@ -20,12 +15,15 @@ _PRECONDITIONS: WeakKeyDictionary[TerraformResource, list[dict[str, str]]] = Wea
 class Fragment(TerraformElement):
     """Top-level blocks, written as JSON. Its lists are appended to those of other fragments."""
 
-    def __init__(self, scope: Construct, id: str, blocks: Mapping[str, Any]) -> None:
+    def __init__(
+        self, scope: Construct, id: str, blocks: Mapping[str, Any], unless: Callable[[], bool] | None = None
+    ) -> None:
         super().__init__(scope, id)
         self._blocks = blocks
+        self._unless = unless
 
     def to_terraform(self) -> Any:
-        return self._blocks
+        return {} if self._unless and self._unless() else self._blocks
 
 
 def terraform_data(
@@ -39,11 +37,6 @@ def terraform_data(
     for name, value in attributes.items():
         resource.add_override(name, value)
     return resource
-
-
-def requiring_external() -> dict[str, Any]:
-    """Returns the `terraform` block that a stack needs in order to run a program as a data source."""
-    return {"required_providers": {"external": {"source": "hashicorp/external", "version": "~> 2.3"}}}
 
 
 def reference(resource: TerraformResource) -> str:

@@ -18,7 +18,7 @@ from kubegrant.spec.arguments import (
 )
 from kubegrant.spec.containers import ListOf
 from kubegrant.spec.roles import ClusterRoleSpec
-from kubegrant.terraform.base import KubeConstruct
+from kubegrant.terraform.base import KubeConstruct, Project
 from kubegrant.terraform.framework import ITerraformDependable, TerraformProvider
 from kubegrant.terraform.provider_types import ClusterRoleV1, NamespaceResource
 from kubegrant.terraform.role_bindings import RoleBindings, RoleConstruct
@@ -105,7 +105,7 @@ class ClusterRole(_OneClusterRole):
         adopt: bool = False,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
-        project: str | None = None,
+        project: Project = None,
     ) -> None:
         super().__init__(scope, id, name, provider=provider, depends_on=depends_on, project=project)
         self._declare_from(
@@ -144,7 +144,7 @@ class AggregatedClusterRole(_OneClusterRole):
         adopt: bool = False,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
-        project: str | None = None,
+        project: Project = None,
     ) -> None:
         super().__init__(scope, id, name, provider=provider, depends_on=depends_on, project=project)
         self._declare_from(
@@ -173,7 +173,7 @@ class ArgoCdClusterRoles(KubeConstruct):
         adopt: bool = False,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
-        project: str | None = None,
+        project: Project = None,
     ) -> None:
         super().__init__(scope, id, provider=provider, depends_on=depends_on, project=project)
         roles = {"extensions": extensions, "label_style": label_style, "service_accounts": service_accounts}

@@ -7,7 +7,6 @@ from typing import Any
 from kubegrant import settings
 from kubegrant.loading import LoadedSpec
 from kubegrant.problems import Place, Problem, SpecError
-from kubegrant.terraform.added_fields import keep_added_keys
 from kubegrant.terraform.backends import add_backend
 from kubegrant.terraform.framework import (
     KubernetesProvider,
@@ -37,7 +36,6 @@ def connect(stack: TerraformStack, spec: LoadedSpec) -> KubernetesProvider:
     kubeconfig: dict[str, Any] = {"config_path": paths[0]} if len(paths) == 1 else {"config_paths": paths}
     provider = KubernetesProvider(stack, "kubernetes", config_context=context, **kubeconfig)
     pin_tested_provider(stack)
-    keep_added_keys(provider)
     return provider
 
 

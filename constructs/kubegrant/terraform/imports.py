@@ -15,8 +15,8 @@ from constructs import Construct
 from kubegrant.expand.access.adopted import Adopted
 from kubegrant.expand.addresses import address_of, under_provider
 from kubegrant.rbac.names import RBAC_GROUP, SERVICE_ACCOUNT_PREFIX
-from kubegrant.rbac.objects import KubeObject, Subject
-from kubegrant.terraform.blocks import Fragment, reference
+from kubegrant.rbac.objects import KubeObject, Role, Subject
+from kubegrant.terraform.blocks import Fragment, add_precondition, reference
 from kubegrant.terraform.framework import DataKubernetesResources, TerraformProvider, TerraformResource, TerraformStack
 from kubegrant.terraform.translation import resource_from
 from kubegrant.unknowns import Unknown, expression, template
@@ -44,6 +44,17 @@ def adopt(
     resource.add_override("lifecycle.ignore_changes", _ignored_attributes(binding))
     import_if_live(scope, f"import-{id}", binding, resource, live)
     return resource
+
+
+def import_role(scope: Construct, role: Role, resource: TerraformResource, provider: TerraformProvider | None) -> None:
+    """Has plain Terraform import a role that is marked `adopt`, if it exists."""
+    is_aggregated = "try(length(b.aggregationRule.clusterRoleSelectors) > 0, false)"
+    roles = live_objects(TerraformStack.of(scope), "adopted-roles", role, provider, is_aggregated)
+    live = f"{roles}[{expression(role.name)}]"
+    import_if_live(scope, f"import-{reference(resource)}", role, resource, live)
+    if role.aggregates:  # an update would leave the old rules in place, and an import replaces nothing
+        message = f"{template(role.name)} has rules of its own in the cluster. Adopt it with `rules` and deploy. "
+        add_precondition(resource, f"try({live}, true)", message + "Then remove `adopt`, and make it aggregated.")
 
 
 def import_if_live(scope: Construct, id: str, item: KubeObject, resource: TerraformResource, live: str) -> None:

@@ -22,12 +22,12 @@ from kubegrant.rbac.names import POD_SECURITY_ENFORCE
 from kubegrant.rbac.objects import KubeObject, ObjectKey, Role, crd_key, namespace_key
 from kubegrant.spec.arguments import OperatorKeywords, RolloutsArgument
 from kubegrant.spec.operators import OperatorSpec, RolloutManagerSpec, Rollouts
-from kubegrant.terraform.base import KubeConstruct, announce
-from kubegrant.terraform.blocks import PYTHON_MODULE, reference, terraform_data
-from kubegrant.terraform.connection import provider_settings
+from kubegrant.terraform.base import KubeConstruct, Project, announce
+from kubegrant.terraform.blocks import reference, terraform_data
 from kubegrant.terraform.framework import ITerraformDependable, TerraformLocal, TerraformProvider, TerraformResource
 from kubegrant.terraform.provider_types import DeploymentV1, Manifest, NamespaceResource, ServiceAccountV1
 from kubegrant.terraform.provider_workarounds import refuse_unresolved_taken_name, refuse_unresolved_wildcards
+from kubegrant.terraform.steps import provider_expressions, provider_request, request_of, write_step
 from kubegrant.unknowns import template
 
 # The managers so far of each operator, or of each stack that has none.
@@ -82,16 +82,13 @@ class OperatorInstaller(KubeConstruct):
         The wait is a resource of its own. If it fails, only it is tainted, and the next deploy waits again.
         """
         address = f"rollout_{deployment.friendly_unique_id}"
-        provider = provider_settings(self._stack, self._provider)
-        local = TerraformLocal(self, address, {**request, "seconds": seconds, "provider": provider})
+        values = provider_expressions(self, self._provider, with_credentials=True)
+        local = TerraformLocal(self, address, {"deployment": {**request, "seconds": seconds}, "provider": values})
         local.override_logical_id(address)
-        run = {
-            "interpreter": [*PYTHON_MODULE],
-            "command": "kubegrant.live.rollout",
-            "environment": {"KUBEGRANT_ROLLOUT": f"${{jsonencode(local.{address})}}"},
-        }
+        provider = provider_request(self._alias, f"local.{address}.provider")
+        run = write_step("rollout", request_of(provider=provider, deployment=f"local.{address}.deployment"))
         lifecycle = {"replace_triggered_by": [reference(deployment)]}
-        wait = terraform_data(self, address, provisioner=[{"local-exec": run}], lifecycle=lifecycle)
+        wait = terraform_data(self, address, provisioner=[run], lifecycle=lifecycle)
         if after:
             wait.depends_on = [*map(reference, after)]
         self._resources.append(wait)
@@ -130,7 +127,7 @@ class Operator(OperatorInstaller):
         create_namespace: bool = True,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
-        project: str | None = None,
+        project: Project = None,
         **options: Unpack[OperatorKeywords],
     ) -> None:
         super().__init__(scope, id, provider=provider, depends_on=depends_on, project=project)
@@ -218,7 +215,7 @@ class RolloutManager(KubeConstruct):
         adopt: bool = False,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
-        project: str | None = None,
+        project: Project = None,
     ) -> None:
         super().__init__(scope, id, provider=provider, depends_on=depends_on, project=project)
         if (crd := self._registry.get(crd_key(MANAGER_CRD))) and crd.resource:

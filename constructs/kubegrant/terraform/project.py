@@ -1,158 +1,291 @@
-"""The blocks that make the cluster, and not Terraform's state, the record of what a stack's project has granted.
+"""The blocks that make the cluster, and not Terraform's state, the record of what a stack has granted.
 
-A plan runs `kubegrant.live.program`, which reads the cluster. What it finds decides four things:
-
-- A declared object that exists is imported, so a lost state does no harm.
-- One that the provider can't update from what it has become is replaced.
-- If a namespace or a CRD has to be written, the step `prepare` runs before the resources.
-- If anything differs, the step `finish` runs after them. It removes what state did not know of, and checks the rest.
-
-The two steps are data sources whose query holds `timestamp()`, so Terraform runs them only at apply. Unlike a resource
-with a provisioner, they leave nothing in state that the next plan would have to undo.
+The step `plan` of live/deploy_steps.py is a data source. What it finds decides which objects are imported or replaced,
+under which names and markers they are written, and whether the steps `prepare` and `finish` run. Those two are
+resources, whose `input` shows what they will do. `plan` gives them a new trigger when there is work, and otherwise the
+one that the state has, so the next plan is empty.
 """
 
-import json
-from collections.abc import Iterable, Sequence
+import re
+from dataclasses import replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from constructs import Construct
+import jsii
+from constructs import IConstruct, IValidation
 
+from kubegrant import settings
 from kubegrant.expand.access.adopted import Adopted
 from kubegrant.expand.addresses import under_provider
-from kubegrant.expand.operators.published import IMMUTABLE_KINDS, Published
+from kubegrant.expand.operators.published import PublishedSecret
 from kubegrant.expand.outputs import Unmanaged
-from kubegrant.rbac.names import RETAINED_KINDS
-from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource, Role
-from kubegrant.rbac.owners import DECLARED_OBJECT, FINISH_STEP, OWNER, Owner, key_text
-from kubegrant.terraform.blocks import PYTHON_MODULE, requiring_external, terraform_data
-from kubegrant.terraform.connection import kubeconfig_settings
+from kubegrant.live.declared import DECLARED, HOME, Declared, Entry
+from kubegrant.live.ownership import SpecPlace
+from kubegrant.live.renaming import with_digests
+from kubegrant.rbac.names import STEP_WRITTEN_KINDS
+from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
+from kubegrant.rbac.owners import DECLARED_OBJECT, FINISH_STEP, OWNER, PROJECT, Owner, key_text, marked
+from kubegrant.terraform import deletion_guard
+from kubegrant.terraform.added_fields import keep_others_keys
+from kubegrant.terraform.blocks import reference, terraform_data
+from kubegrant.terraform.connection import default_provider
 from kubegrant.terraform.framework import (
-    ITerraformDependable,
+    Aspects,
+    IAspect,
     TerraformElement,
     TerraformProvider,
     TerraformResource,
     TerraformStack,
 )
-from kubegrant.terraform.translation import as_templates, is_manifest, resource_type_of
-from kubegrant.unknowns import Unknown, expression, has_unknowns, template
+from kubegrant.terraform.lifecycle import Declaration, address_of_key, provider_resource
+from kubegrant.terraform.steps import (
+    REQUIRED_PROVIDERS,
+    provider_expressions,
+    provider_request,
+    read_step,
+    request_of,
+    write_step,
+)
+from kubegrant.terraform.translation import as_templates, is_manifest, resource_type_for, resource_type_of
+from kubegrant.unknowns import Unknown, concat, expression, has_unknowns, template
 
-_PROGRAM = (*PYTHON_MODULE, "kubegrant.live.program")
-
-# Terraform refuses to plan if a resource in state has lost its provider, and quotes the alias. States hold this name.
-_ALIAS_OF_HOME = "this_state_belongs_to_a_project__set_project_in_the_spec__or_give_the_spec_its_own_backend_prefix"
-
-_BLOCKS: WeakKeyDictionary[TerraformStack, dict[str | None, "ProjectBlocks"]] = WeakKeyDictionary()
-
-
-def blocks_of(stack: TerraformStack, provider: TerraformProvider | None, project: str) -> "ProjectBlocks":
-    """Returns the stack's blocks for one provider, which the first construct with a project creates."""
-    by_alias, alias = _BLOCKS.setdefault(stack, {}), provider.alias if provider else None
-    if alias not in by_alias:
-        by_alias[alias] = ProjectBlocks(stack, provider, project)
-    return by_alias[alias]
+# An attribute of a module, or of a resource that is no data source.
+_MADE_HERE = re.compile(r"(?<![\w.\"-])(module|[a-z0-9]+_\w+)\.[\w-]+[.\[]")
 
 
-class ProjectBlocks(TerraformElement):
+@jsii.implements(IValidation)
+class ProjectLifecycle(TerraformElement):
     """Collects what a stack's constructs declare, and at synth writes the blocks for all of it."""
 
-    def __init__(self, stack: TerraformStack, provider: TerraformProvider | None, project: str) -> None:
+    def __init__(self, stack: TerraformStack, provider: TerraformProvider | None) -> None:
         self._alias = provider.alias if provider else None
         super().__init__(stack, self._name("kubegrant-project"))
-        self.project = project
+        self.project = ""  # any of the stack's constructs may name it
+        self.spec_place: SpecPlace | None = None
         self._stack = stack
         self._provider = provider
-        self._owners: dict[Owner, None] = {}
-        self._objects: list[tuple[KubeObject, str]] = []  # each with the address of its resource
-        self._unresolved: list[KubeObject] = []  # those of them that have a value which is known only at apply
-        self._unmanaged: list[Unmanaged] = []
-        self._elsewhere: dict[ObjectKey, str] = {}
-        self._needs_project = False
+        self._stacks: dict[str, None] = {}
+        self._entries: list[Entry] = []
+        self._unmanaged: dict[ObjectKey, Unmanaged] = {}
+        self._in_other_stacks: set[ObjectKey] = set()
+        self._forgotten: list[str] = []
+        self.node.add_validation(self)
+        if not self._hold_back_provider():
+            Aspects.of(self).add(_AtSynth(self))
 
-    def refuse_specs_without_project(self) -> None:
-        """Keeps a spec that has no project, and so none of these blocks, from destroying what is in this state.
+    # What the constructs tell it.
 
-        This is not for a user's own stack, where it would stop the revocation when the last construct is removed.
-        """
-        self._needs_project = True
+    def add_owner(self, stack: str) -> None:
+        """Has the stack remove what this `Owner.stack` left in the cluster, even if it declares nothing."""
+        self._stacks[stack] = None
 
-    def add_owner(self, owner: Owner) -> None:
-        """Has the stack remove what this owner left in the cluster, even if it declares nothing."""
-        self._owners[owner] = None
-
-    def add(self, item: KubeObject, address: str) -> None:
-        """Declares the object of the resource at this address, such as `kubernetes_role_v1.shop_reader`."""
-        self._objects.append((item, address))
-        if has_unknowns(_outline(item)):
-            self._unresolved.append(item)
-
-    def metadata_for(self, item: KubeObject) -> dict[str, str]:
-        """Returns the metadata that has Terraform replace a role or a binding which the provider can't update."""
-        if not (isinstance(item, Binding | Role) and _is_importable(item)):
-            return {}
-        # To change this attribute is to replace the object. It is always null, but at plan it can be unknown.
-        is_stuck = f"contains(local.{self._name('project_stuck')}, {expression(key_text(item.key))})"
-        return {"generateName": Unknown(f'${{{is_stuck} ? (timestamp() == "" ? "" : null) : null}}')}
-
-    def add_unmanaged(self, item: Unmanaged) -> None:
-        self._unmanaged.append(item)
-
-    def add_elsewhere(self, key: ObjectKey, address: str) -> None:
-        """Keeps this stack from destroying an object that has moved to another stack of the spec."""
-        self._elsewhere[key] = f"{resource_type_of(key.kind)}.{address}"
-
-    def stand_in_for(
-        self, scope: Construct, item: KubeObject, address: str, dependencies: Sequence[ITerraformDependable]
-    ) -> TerraformResource:
-        """Returns the resource for a namespace or a CRD, which only records it. The step `prepare` writes it."""
-        manifest = {DECLARED_OBJECT: as_templates(item.manifest())}
-        resource = terraform_data(scope, f"declared_{item.kind.lower()}_{address}", after=dependencies, input=manifest)
-        resource.depends_on = [*(resource.depends_on or ()), f"data.external.{self._name('project_prepare')}"]
+    def add(self, declaration: Declaration) -> TerraformResource:
+        item = declaration.item
+        if self.project:  # a Job is replaced when its manifest changes, and state has that with these markers
+            declaration = replace(declaration, item=marked(item, Owner(self.project, declaration.stack)))
+        if item.kind == "Namespace" and item.key.is_unknown:  # no step could make it before the plan knows its name
+            return provider_resource(declaration)
+        if item.kind in STEP_WRITTEN_KINDS:
+            resource = self._stand_in(declaration)
+            address = reference(resource)
+        else:
+            address = f"{resource_type_for(item)}.{declaration.address}"  # not by `reference`, which asks Node twice
+            written = self._as_written(item, declaration.stack, address)
+            resource = provider_resource(declaration, written, self._replacing_metadata(item, address))
+        entry = Entry(item, address, declaration.stack)
+        self._entries.append(replace(entry, is_unresolved=has_unknowns(entry.outline())))
         return resource
 
+    def let_go(self, item: Unmanaged) -> None:
+        if not item.key.is_unknown and (item.delete or item.key not in self._unmanaged):
+            self._unmanaged[item.key] = item
+
+    def leave_to_another_stack(self, key: ObjectKey) -> None:
+        """Keeps this stack from destroying an object that has moved to another stack of the spec."""
+        self._in_other_stacks.add(key)
+        self._forgotten.append(f"{resource_type_of(key.kind)}.{address_of_key(key, self._provider)}")
+
+    # What other steps of the stack need.
+
+    def result(self, key: str) -> str:
+        """Returns the expression for one result of the step `plan`."""
+        return f"data.external.{self._name('project')}.result.{key}"
+
+    @property
+    def provider(self) -> str:
+        """The expression for the `provider` of a request. It is fit to be kept in state."""
+        return provider_request(self._alias, self.provider_values)
+
+    @property
+    def provider_values(self) -> str:
+        return f"local.{self._name('project_provider')}"
+
+    @property
+    def provider_at_destroy(self) -> str:
+        """The same for a destroy-time provisioner, whose resource must have `provider_values` in its `input`."""
+        return provider_request(self._alias, "try(self.input.provider_values, {})")
+
+    # The blocks.
+
+    def validate(self) -> list[str]:
+        """Returns an error if the provider's cluster comes from this very stack. The framework calls this at synth."""
+        expressions = provider_expressions(self, self._provider)
+        return [
+            f"the provider's {path} comes from a resource of this stack, so no plan could read the cluster before that "
+            "exists. Say `project=False` in this stack's constructs, or put them into a later stack"
+            for path, text in expressions.items()
+            if _MADE_HERE.search(text)
+        ][:1]
+
     def to_terraform(self) -> Any:
-        identity = f"data.kubernetes_namespace_v1.{self._name('project')}"
-        cluster = f"{identity}.metadata[0].uid"
-        kube_system: dict[str, Any] = {"metadata": {"name": "kube-system"}}
-        if self._alias:
-            kube_system["provider"] = f"kubernetes.{self._alias}"
-        blocks: dict[str, Any] = {
-            "data": {"kubernetes_namespace_v1": {self._name("project"): kube_system}},
-            "resource": {"terraform_data": {self._name("project_home"): self._home(cluster)}, **self._blank_comments()},
+        declared = {entry.address for entry in self._entries}
+        forgotten = [address for address in dict.fromkeys(self._forgotten) if address not in declared]
+        no_warning = {"condition": f'${{{self.result("warnings")} == ""}}', "error_message": self._value("warnings")}
+        blocks = {
+            "terraform": REQUIRED_PROVIDERS,
+            "data": {
+                "external": {self._name("project"): read_step("plan", request_of(provider=self.provider))},
+                "kubernetes_namespace_v1": {self._name("project"): self._confirmation()},
+            },
+            "locals": self._locals(),
+            "resource": {"terraform_data": self._steps(), **self._blank_comments()},
+            "import": [self._import(entry) for entry in self._entries if _is_importable(entry)],
+            "removed": [{"from": address, "lifecycle": {"destroy": False}} for address in forgotten],
+            "check": {self._name("project"): {"assert": [no_warning]}},
         }
-        if self._needs_project:
-            alias = self._name(_ALIAS_OF_HOME)
-            blocks["provider"] = {"terraform": [{"alias": alias}]}
-            blocks["resource"]["terraform_data"][self._name("project_home")]["provider"] = f"terraform.{alias}"
-        if self._owners:
-            blocks["data"]["external"] = self._steps()
-            blocks |= self._readers_of_the_plan_step()
-        return blocks
+        return {name: block for name, block in blocks.items() if block}
 
     def _name(self, name: str) -> str:
         return under_provider(self._alias, name)
 
-    def _home(self, cluster: str) -> dict[str, Any]:
-        """Returns the resource that remembers the project and the cluster of this state, and refuses any other."""
-        conditions = [
-            (
-                f"self.input.project == {expression(self.project)}",
-                f"This state belongs to the project ${{self.input.project}}, not to {self.project}. "
-                "Give each project a backend prefix or a folder of its own.",
-            ),
-            (
-                f"self.input.cluster == {cluster}",
-                "This state belongs to another cluster than the one that the provider reached. Check the kubeconfig's "
-                "current context. If the cluster was rebuilt, delete the state of every stack, and deploy again.",
-            ),
-        ]
+    def _local(self, name: str) -> str:
+        return f"local.{self._name(f'project_{name}')}"
+
+    def _value(self, key: str) -> str:
+        return f"${{{self.result(key)}}}"
+
+    def _hold_back_provider(self) -> bool:
+        """Has all that the provider does wait for `prepare`, and returns whether the stack has its provider yet.
+
+        `depends_on` would not do: nothing but its provider can hold back a resource that has left the configuration.
+        """
+        provider = self._provider or default_provider(self._stack)
+        if provider:
+            keep_others_keys(provider, also=f"${{{self._local('after_prepare')}}}")
+        return provider is not None
+
+    def _as_written(self, item: KubeObject, stack: str, address: str) -> KubeObject:
+        """Returns the object with the name and the markers that the step `plan` decides on."""
+        digests = self._local("digests")
+        item = with_digests(item, lambda digest: Unknown(f'${{lookup({digests}, "{digest}", "{digest}")}}'))
+        marker = concat(Unknown(f"${{{self._local('home')}}}"), f"/{stack}/", key_text(item.key))
+        if not is_manifest(item):  # this is null where the provider's first annotation would overwrite the others
+            marker = Unknown(f'${{lookup({self._local("marked_by_step")}, "{address}", {expression(marker)})}}')
+        name = self.project or Unknown(f"${{{self._local('name')}}}")
+        return replace(item, labels={**item.labels, PROJECT: name}, annotations={**item.annotations, OWNER: marker})
+
+    def _replacing_metadata(self, item: KubeObject, address: str) -> dict[str, str]:
+        """Returns the metadata that has Terraform replace a role or a binding which the provider can't update."""
+        if not isinstance(item, Binding | Role) or item.key.is_unknown:
+            return {}
+        # To change this attribute is to replace the object. It is always null, but at plan it can be unknown.
+        is_listed = f'contains({self._local("to_replace")}, "{address}")'
+        return {"generateName": Unknown(f'${{{is_listed} ? (timestamp() == "" ? "" : null) : null}}')}
+
+    def _stand_in(self, declaration: Declaration) -> TerraformResource:
+        """Returns a resource that only shows an object in plans and in state. The steps write it."""
+        item, address = declaration.item, declaration.address
+        # The state may still hold the provider's own resource.
+        self._forgotten.append(f"{resource_type_for(item)}.{address}")
+        if deletion_guard.is_guarded(item.kind):
+            deletion_guard.lift(declaration.scope, item.kind, address)
+        shown = Entry(item, "", "").outline() if isinstance(item, PublishedSecret) else item.manifest()
+        resource = terraform_data(
+            declaration.scope,
+            f"declared_{item.kind.lower()}_{address}",
+            after=declaration.dependencies,
+            input={DECLARED_OBJECT: as_templates(shown)},
+        )
+        resource.depends_on = [*(resource.depends_on or ()), f"terraform_data.{self._name('project_prepare')}"]
+        return resource
+
+    def _locals(self) -> dict[str, Any]:
+        place = self.spec_place or SpecPlace(self._alias or "default", "")
+        keys = {entry.item.key for entry in self._entries}
+        declared = Declared(
+            project=self.project,
+            cluster=place.cluster,
+            stack_id=self._stack.node.id,
+            stacks=[*self._stacks],
+            backend=place.backend,
+            expects_local_state=bool(place.folder),
+            pretended_time=settings.pretended_time(),
+            entries=self._entries,
+            unmanaged=[item for key, item in self._unmanaged.items() if key not in keys],
+            in_other_stacks=frozenset(self._in_other_stacks),
+        )
+        expressions = self._local("provider_expressions")
+        named = {
+            "provider_expressions": provider_expressions(self, self._provider),
+            "provider": f"${{{{for path, value in {expressions} : path => value if !issensitive(value)}}}}",
+            "unresolved": [as_templates(entry.outline()) for entry in self._entries if entry.is_unresolved],
+            "name": self._value("project"),
+            "home": self._value("home"),
+            # A pattern that matches no key. It is known at plan, and yet waits for the step.
+            "after_prepare": f'${{["^$", terraform_data.{self._name("project_prepare")}][0]}}',
+        }
+        decoded = ("digests", "imports", "marked_by_step", "to_replace")
+        named |= {key: f"${{jsondecode({self.result(key)})}}" for key in decoded}
+        locals_ = {self._name(f"project_{name}"): value for name, value in named.items()}
+        return locals_ | {self._name(DECLARED): template(declared.to_json())}
+
+    def _steps(self) -> dict[str, Any]:
+        request = {"provider": self.provider, "cluster": self.result("cluster"), "plan": self.result("plan")}
+        home, prepare = (f"terraform_data.{self._name(name)}" for name in (HOME, "project_prepare"))
+
+        def step(name: str, shown: str, triggers: list[str], after: list[str], **more: str) -> dict[str, Any]:
+            return {
+                "count": f'${{{self.result("run")} == "" ? 0 : 1}}',
+                "input": f"${{jsondecode({self.result(shown)})}}",
+                "triggers_replace": triggers,
+                "lifecycle": {"ignore_changes": ["input"]},
+                "provisioner": [write_step(name, request_of(**request, **more))],
+                "depends_on": after,
+            }
+
+        resolved = self._local("unresolved")
+        remembered = f"jsondecode({self.result('remembered')})"
+        at_destroy = request_of(provider=self.provider_at_destroy, home="self.input")
         return {
-            "input": {"project": self.project, "cluster": f"${{{cluster}}}"},
+            self._name(HOME): {
+                "input": f"${{merge({remembered}, {{provider_values = {self.provider_values}}})}}",
+                "provisioner": [write_step("destroy", at_destroy, at_destroy=True)],
+            },
+            self._name("project_prepare"): step("prepare", "before", [self._value("run")], [home]),
+            self._name(FINISH_STEP): step(
+                "finish",
+                "after",
+                [self._value("run"), self._value("declared"), f"${{{resolved}}}"],
+                [prepare, *(entry.address for entry in self._entries)],
+                resolved=resolved,
+            ),
+        }
+
+    def _confirmation(self) -> dict[str, Any]:
+        """Returns the data source that checks the cluster, if the steps could not connect as the provider does."""
+        expected = self.result("cluster_to_confirm")
+        message = "KUBECONFIG, by which kubegrant's steps go, leads to another cluster than the provider's."
+        block = {
+            "count": f'${{{expected} == "" ? 0 : 1}}',
+            "metadata": {"name": "kube-system"},
             "lifecycle": {
-                "ignore_changes": ["input"],
-                "postcondition": [{"condition": f"${{{test}}}", "error_message": text} for test, text in conditions],
+                "postcondition": [{"condition": f"${{self.metadata[0].uid == {expected}}}", "error_message": message}]
             },
         }
+        return block | ({"provider": f"kubernetes.{self._alias}"} if self._alias else {})
+
+    def _import(self, entry: Entry) -> dict[str, str]:
+        for_each = f'${{try({self._local("imports")}["{entry.address}"], {{}})}}'
+        return {"for_each": for_each, "to": entry.address, "id": "${each.value}"}
 
     def _blank_comments(self) -> dict[str, Any]:
         """Returns an empty `//` comment for each binding, to overwrite the one that holds its construct path.
@@ -162,111 +295,24 @@ class ProjectBlocks(TerraformElement):
         several constructs, the bindings of the later ones keep their paths. That only costs time.
         """
         comments: dict[str, Any] = {}
-        for item, address in self._objects:
-            if isinstance(item, Binding):
-                resource_type, name = address.split(".")
+        for entry in self._entries:
+            if isinstance(entry.item, Binding):
+                resource_type, name = entry.address.split(".")
                 comments.setdefault(resource_type, {})[name] = {"//": ""}
         return comments
 
-    def _steps(self) -> dict[str, Any]:
-        result, query = f"data.external.{self._name('project')}.result", f"local.{self._name('project_query')}"
-        at_apply = f"{{at = timestamp(), resolved = sensitive(jsonencode(local.{self._name('project_unresolved')}))}}"
-        # A namespace's labels may be unresolved, but the resources that wait for it can't be waited for in turn.
-        early = at_apply.replace("project_unresolved", "project_unresolved_early")
-        has_early = any(each.kind in RETAINED_KINDS for each in self._unresolved)
-        return {
-            self._name("project"): {
-                "program": [*_PROGRAM, "plan"],
-                "query": f"${{{query}}}",
-            },
-            self._name("project_prepare"): {
-                "count": 1 if has_early else f'${{{result}.writes == "{{}}" ? 0 : 1}}',
-                "program": [*_PROGRAM, "prepare"],
-                "query": f"${{merge(jsondecode({result}.writes), {query}, {early})}}",
-            },
-            self._name(FINISH_STEP): {
-                "count": f'${{{result}.needs_finishing == "true" ? 1 : 0}}',
-                "program": [*_PROGRAM, "finish"],
-                "query": f"${{merge(jsondecode({result}.removals), {query}, {at_apply})}}",
-                "depends_on": [address for _, address in self._objects],
-            },
-        }
 
-    def _readers_of_the_plan_step(self) -> dict[str, Any]:
-        result = f"data.external.{self._name('project')}.result"
-        early = [each for each in self._unresolved if each.kind in RETAINED_KINDS]
-        declared, existing = self._name("project_declared"), self._name("project_existing")
-        own_keys = {item.key for item, _ in self._objects}
-        moved_away = [address for key, address in self._elsewhere.items() if key not in own_keys]
-        no_warning = {"condition": f'${{{result}.warnings == ""}}', "error_message": f"${{{result}.warnings}}"}
-        blocks = {
-            "terraform": requiring_external(),
-            "locals": {
-                declared: template(json.dumps(self._declared(), ensure_ascii=False, separators=(",", ":"))),
-                self._name("project_provider"): kubeconfig_settings(self._stack, self._provider),
-                # `sensitive` only keeps the plan short. The query is compressed because it is part of the state, which
-                # Terraform writes whole after each resource.
-                self._name("project_query"): {
-                    "declared": f"${{sensitive(base64gzip(local.{declared}))}}",
-                    # The program checks this too, since to Terraform a failed condition is only a warning at destroy.
-                    "home": f"${{jsonencode(terraform_data.{self._name('project_home')}.input)}}",
-                    "provider": f"${{jsonencode(local.{self._name('project_provider')})}}",
-                },
-                self._name("project_unresolved"): _manifests(self._unresolved),
-                self._name("project_unresolved_early"): _manifests(early),
-                existing: f"${{jsondecode({result}.existing)}}",
-                self._name("project_stuck"): f"${{jsondecode({result}.stuck)}}",
-            },
-            "import": [_import(item, address, existing) for item, address in self._objects if _is_importable(item)],
-            "removed": [{"from": address, "lifecycle": {"destroy": False}} for address in moved_away],
-            "check": {self._name("project"): {"assert": [no_warning]}},
-        }
-        return {name: block for name, block in blocks.items() if block}
+@jsii.implements(IAspect)
+class _AtSynth:
+    """Configures a provider that was made after the stack's first construct."""
 
-    def _declared(self) -> dict[str, Any]:
-        """Returns what `kubegrant.live.program` reads. None stands for a part of a key that is unresolved."""
-        items = [item for item, _ in self._objects]
-        unresolved = dict.fromkeys(each.key for each in self._unresolved)
-        return {
-            "applied": [each.manifest() for each in items if _is_restorable(each)],
-            "owners": [*self._owners],
-            "objects": [_outline(each) for each in items if each.key not in unresolved],
-            "unresolved": [[None if isinstance(part, Unknown) else part for part in key] for key in unresolved],
-            "unmanaged": [[each.kind, each.name, each.delete] for each in self._unmanaged],
-            "elsewhere": [*self._elsewhere],
-        }
+    def __init__(self, lifecycle: ProjectLifecycle) -> None:
+        self._lifecycle = lifecycle
+
+    def visit(self, node: IConstruct) -> None:
+        self._lifecycle._hold_back_provider()
 
 
-def _outline(item: KubeObject) -> dict[str, Any]:
-    """Returns as much of the object's manifest as the program needs."""
-    manifest = item.manifest()
-    if item.kind in RETAINED_KINDS:
-        return manifest
-    manifest["metadata"]["annotations"] = {OWNER: item.annotations[OWNER]}
-    if isinstance(item, Binding | Role):
-        return manifest
-    return {key: manifest[key] for key in ("apiVersion", "kind", "metadata")}
-
-
-def _manifests(items: Iterable[KubeObject]) -> list[Any]:
-    return [as_templates(_outline(each)) for each in items]
-
-
-def _is_restorable(item: KubeObject) -> bool:
-    """Returns whether the step `finish` is to put back what was changed by hand, which the provider would not see."""
-    return isinstance(item, Published) and item.kind not in IMMUTABLE_KINDS and not has_unknowns(item.manifest())
-
-
-def _is_importable(item: KubeObject) -> bool:
+def _is_importable(entry: Entry) -> bool:
     """Returns whether it needs an import block here. An import must be known at plan, and Adopted has its own."""
-    return item.kind not in RETAINED_KINDS and not isinstance(item, Adopted) and not item.key.is_unknown
-
-
-def _import(item: KubeObject, address: str, existing: str) -> dict[str, str]:
-    if isinstance(item, Resource) and is_manifest(item):
-        namespace = f"namespace={item.namespace}," if item.namespace else ""
-        identifier = f"apiVersion={item.api_version},kind={item.kind},{namespace}name={item.name}"
-    else:
-        identifier = f"{item.namespace}/{item.name}" if item.namespace else item.name
-    is_there = f"can(local.{existing}[{expression(key_text(item.key))}])"
-    return {"for_each": f'${{toset({is_there} ? ["live"] : [])}}', "to": address, "id": template(identifier)}
+    return not (entry.is_written_by_steps or isinstance(entry.item, Adopted) or entry.item.key.is_unknown)

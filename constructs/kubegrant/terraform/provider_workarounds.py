@@ -12,10 +12,9 @@ from kubegrant.expand.access.roles import USER_FACING_ROLES
 from kubegrant.expand.access.subjects import ANONYMOUS
 from kubegrant.expand.names import digest
 from kubegrant.expand.operators.crds import CRD_API
-from kubegrant.expand.operators.published import IMMUTABLE_KINDS, Published, PublishedBinding, PublishedSecret
+from kubegrant.expand.operators.published import IMMUTABLE_KINDS, Published, PublishedBinding
 from kubegrant.rbac.names import BROAD_GROUPS, CRD_KIND, DEFAULT_SERVICE_ACCOUNT, MASTERS
 from kubegrant.rbac.objects import Binding, KubeObject, Resource, Role, Subject
-from kubegrant.rbac.owners import project_owning
 from kubegrant.terraform.blocks import add_precondition, reference, terraform_data
 from kubegrant.terraform.framework import (
     DataKubernetesResources,
@@ -41,10 +40,8 @@ def options_for(item: KubeObject) -> dict[str, Any]:
         # and fails if the API server rewrites a value. These it sends as they are written, whenever they change.
         # Provider 3.1 plans and applies manifests with the same code.
         return {"computed_fields": ["metadata.labels", "metadata.annotations", *item.body]}
-    if isinstance(item, PublishedSecret):
-        return {"wait_for_service_account_token": False}
     if item.kind == "Deployment":
-        return {"wait_for_rollout": False}  # see cluster/rollout.py
+        return {"wait_for_rollout": False}  # see live/rollout.py
     if item.kind == "Lease":  # once it exists, the operator writes these fields
         written = ["holderIdentity", "leaseDurationSeconds", "renewTime"]
         return {"computed_fields": ["metadata.labels", "metadata.annotations", *(f"spec.{key}" for key in written)]}
@@ -52,10 +49,16 @@ def options_for(item: KubeObject) -> dict[str, Any]:
 
 
 def apply_workarounds(
-    scope: Construct, item: KubeObject, resource: TerraformResource, address: str, provider: TerraformProvider | None
+    scope: Construct,
+    item: KubeObject,
+    resource: TerraformResource,
+    address: str,
+    provider: TerraformProvider | None,
+    *,
+    may_be_imported: bool,
 ) -> None:
     """Adds the lifecycle rules and preconditions that the resource for this kind of object needs."""
-    if isinstance(item, Published | PublishedBinding | PublishedSecret):
+    if isinstance(item, Published | PublishedBinding):
         _replace_when_it_cannot_be_updated(scope, item, resource, address)
     elif isinstance(item, Binding):
         _refuse_unresolved_broad_subjects(item, resource)
@@ -71,8 +74,8 @@ def apply_workarounds(
     elif isinstance(item, Resource) and item.kind == "Deployment":
         _replace_to_remove_fields(scope, item.body["spec"]["template"]["spec"], resource, address)
     elif item.kind == "Lease":
-        # A project may import it. It then has no manifest in state, and to ignore all of that would keep it so.
-        ignored = ["manifest.metadata", "manifest.spec"] if project_owning(item) else ["manifest"]
+        # One that was imported has no manifest in state, and to ignore all of that would keep it so.
+        ignored = ["manifest.metadata", "manifest.spec"] if may_be_imported else ["manifest"]
         resource.add_override("lifecycle.ignore_changes", ignored)
 
 
@@ -103,8 +106,6 @@ def _replace_when_it_cannot_be_updated(
     if isinstance(item, Binding):  # where a ServiceAccount takes the position of a user or a group, also in 3.1
         kinds = [subject.kind for subject in item.subjects]
         shape = "ServiceAccounts" if {*kinds} == {"ServiceAccount"} else " ".join(kinds)
-    elif isinstance(item, PublishedSecret):  # the data of one that turns empty is ignored from then on
-        shape = "filled" if any(item.data.values()) else "empty"
     elif item.kind in IMMUTABLE_KINDS or item.manifest().get("immutable"):
         shape = digest(json.dumps(item.manifest(), sort_keys=True))
     else:

@@ -19,7 +19,7 @@ from kubegrant.spec.arguments import (
 )
 from kubegrant.spec.containers import ListOf, MapOf
 from kubegrant.spec.document import Spec
-from kubegrant.terraform.base import KubeConstruct
+from kubegrant.terraform.base import KubeConstruct, Project
 from kubegrant.terraform.framework import ITerraformDependable, TerraformProvider
 from kubegrant.terraform.referred_objects import deploy_after
 
@@ -37,7 +37,7 @@ class RoleConstruct(KubeConstruct):
         *,
         provider: TerraformProvider | None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct],
-        project: str | None,
+        project: Project,
     ) -> None:
         super().__init__(scope, id, provider=provider, depends_on=depends_on, project=project)
         self.name = name
@@ -84,6 +84,7 @@ class GrantingConstruct(KubeConstruct):
             if not (isinstance(each, Problem) and each.relies_on == "roles" and each.place in places)
         ]
         self._add_all(self._accept([*outputs, *_grants_outside_their_roles(grants_of)]))
+        self._let_go_of_unused_job_namespace(spec.expiry)
         for role in grants_of:
             deploy_after(self, role)
 
@@ -132,7 +133,7 @@ class RoleBindings(GrantingConstruct):
         expiry: ExpiryOptionsArgument | None = None,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
-        project: str | None = None,
+        project: Project = None,
     ) -> None:
         super().__init__(scope, id, provider=provider, depends_on=depends_on, project=project)
         bindings = {"layout": layout, "group_prefix": group_prefix, "user_prefix": user_prefix}

@@ -9,7 +9,7 @@ from kubegrant.expand.access.roles import expand_roles
 from kubegrant.spec.arguments import BindKeywords, RemovedRuleArgument, RuleArgument
 from kubegrant.spec.containers import ListOf
 from kubegrant.spec.roles import RoleSpec
-from kubegrant.terraform.base import KubeConstruct
+from kubegrant.terraform.base import KubeConstruct, Project
 from kubegrant.terraform.cluster_roles import AggregatedClusterRole, ClusterRole
 from kubegrant.terraform.framework import ITerraformDependable, TerraformProvider
 from kubegrant.terraform.provider_types import NamespaceResource, RoleV1
@@ -41,7 +41,7 @@ class Role(RoleConstruct):
         adopt: bool = False,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
-        project: str | None = None,
+        project: Project = None,
     ) -> None:
         super().__init__(scope, id, name, provider=provider, depends_on=depends_on, project=project)
         self._namespace = namespace

@@ -1,6 +1,7 @@
 """One construct for each of the five stacks. Deploy all five, even when empty: a stack that is gone revokes nothing."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import ClassVar
 
 from constructs import Construct
@@ -8,6 +9,7 @@ from constructs import Construct
 from kubegrant.expand.access.adopted import Adopted
 from kubegrant.expand.operators.release import ReleaseInstall
 from kubegrant.expand.outputs import Unmanaged
+from kubegrant.live.ownership import spec_place
 from kubegrant.loading import LoadedSpec
 from kubegrant.proof import enforce_checks
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
@@ -16,6 +18,7 @@ from kubegrant.terraform.argocd.user_resources import LocalUserWriter
 from kubegrant.terraform.base import KubeConstruct, announce
 from kubegrant.terraform.framework import ITerraformDependable, TerraformProvider, TerraformStack
 from kubegrant.terraform.operators import OperatorInstaller
+from kubegrant.terraform.project import ProjectLifecycle
 
 
 class _FromSpec(KubeConstruct):
@@ -32,17 +35,16 @@ class _FromSpec(KubeConstruct):
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
     ) -> None:
-        self._has_usual_stack = TerraformStack.of(scope).node.id == spec.stack_name(self._part)
+        stack_id = TerraformStack.of(scope).node.id
+        self._owner_stack = Owner.in_spec(
+            "", self._part, "" if stack_id == spec.stack_name(self._part) else stack_id
+        ).stack
         super().__init__(scope, id, provider=provider, depends_on=depends_on, project=spec.project)
         self._build(spec)
-        if self._project_blocks and self._has_usual_stack:
-            self._project_blocks.refuse_specs_without_project()
-        if self._project_blocks and self._part in ("access", "operators"):
-            for key in _may_have_moved(spec):
-                self._project_blocks.add_elsewhere(key, self._address(key))
-
-    def _owner_in(self, project: str) -> Owner | None:
-        return Owner.in_spec(project, self._part, "" if self._has_usual_stack else self._stack.node.id)
+        if isinstance(self._lifecycle, ProjectLifecycle):
+            self._lifecycle.spec_place = spec_place(spec.cluster, spec.spec.backend, Path.cwd())
+            for key in _may_have_moved(spec) if self._part in ("access", "operators") else ():
+                self._lifecycle.leave_to_another_stack(key)
 
     def _build(self, spec: LoadedSpec) -> None:
         raise NotImplementedError
@@ -75,6 +77,7 @@ class Access(_FromSpec):
     def _build(self, spec: LoadedSpec) -> None:
         announce([*spec.blueprint.notices, *enforce_checks(spec)])
         self._add_all(spec.blueprint.access)
+        self._let_go_of_unused_job_namespace(spec.spec.expiry)
 
 
 class Operators(_FromSpec, OperatorInstaller):
@@ -118,9 +121,6 @@ class Users(_FromSpec, LocalUserWriter):
     """
 
     _part = "users"
-
-    def _owner_in(self, project: str) -> Owner | None:
-        return LocalUserWriter._owner_in(self, project)
 
     def _build(self, spec: LoadedSpec) -> None:
         self._write_users(spec.blueprint.users, "revoke_argocd")

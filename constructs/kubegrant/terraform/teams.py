@@ -17,7 +17,7 @@ from kubegrant.spec.arguments import (
 )
 from kubegrant.spec.containers import ListOf
 from kubegrant.spec.parsing.tree import snake_case
-from kubegrant.terraform.base import KubeConstruct
+from kubegrant.terraform.base import KubeConstruct, Project
 from kubegrant.terraform.framework import ITerraformDependable, TerraformProvider
 from kubegrant.terraform.role_bindings import GrantingConstruct
 
@@ -59,14 +59,14 @@ class Team(GrantingConstruct):
         expiry: ExpiryOptionsArgument | None = None,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
-        project: str | None = None,
+        project: Project = None,
     ) -> None:
         super().__init__(scope, id, provider=provider, depends_on=depends_on, project=project)
         team = self._source_of({"name": name, "subjects": subjects, "file": file, "may_grant": may_grant})
         bindings = {"layout": layout, "group_prefix": group_prefix, "user_prefix": user_prefix}
         grants = _grants_in(template)
         named = {**template, **{key: self._by_role_name(each) for key, each in grants.items()}} if grants else template
-        others = self._source_of({"template": named, "bindings": bindings, "expiry": expiry, "project": project})
+        others = self._source_of({"template": named, "bindings": bindings, "expiry": expiry})
         roles = [entry.item for entry in self._registry.values() if isinstance(entry.item, Role)]
         [spec] = self._accept(read_team(team, others, roles))
         self._add_access(spec, [role for each in grants.values() for role in each])

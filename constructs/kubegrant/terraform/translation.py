@@ -1,6 +1,6 @@
 """Translates a Kubernetes object into a provider resource. Every string goes through `template` here."""
 
-import base64
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +10,9 @@ from typing import Any
 import jsii
 from constructs import Construct
 
-from kubegrant.expand.operators.published import Published, PublishedSecret
+from kubegrant.expand.names import digest
+from kubegrant.expand.operators.published import Published
+from kubegrant.rbac.markers import DIGEST
 from kubegrant.rbac.objects import KubeObject
 from kubegrant.spec.parsing.tree import snake_case
 from kubegrant.terraform.framework import TerraformResource, bindings_for, manifest
@@ -74,10 +76,14 @@ def resource_for(
     """Returns the provider resource for an object. `metadata` has fields to add to the object's own."""
     document = item.manifest()
     document["metadata"] |= metadata or {}
+    if isinstance(item, Published) and item.kind == "DaemonSet":
+        # The API server changes an annotation with each new template, and the provider expects that only if ours do.
+        document["metadata"]["annotations"] = {
+            **item.annotations,
+            DIGEST: digest(json.dumps(item.body, sort_keys=True)),
+        }
     if is_manifest(item):
         return _manifest_resource(scope, id, document, **options)
-    if isinstance(item, PublishedSecret):
-        options |= _secret_arguments(item.data)
     return resource_from(scope, id, document, **options)
 
 
@@ -129,13 +135,6 @@ def _binding_resource(
 def _manifest_resource(scope: Construct, id: str, document: Mapping[str, Any], **options: Any) -> TerraformResource:
     field_manager = manifest.ManifestFieldManager(name=FIELD_MANAGER, force_conflicts=True)
     return manifest.Manifest(scope, id, manifest=as_templates(document), field_manager=field_manager, **options)
-
-
-def _secret_arguments(data: Mapping[str, bytes]) -> dict[str, Any]:
-    """Returns the two arguments that Terraform never prints. It would normalize any text that is not ASCII."""
-    text = {key: value.decode() for key, value in data.items() if value.isascii()}
-    binary = {key: base64.b64encode(value).decode() for key, value in data.items() if key not in text}
-    return {"data": as_templates(text) or None, "binary_data": as_templates(binary) or None}
 
 
 def as_templates(value: Any) -> Any:

@@ -1,7 +1,8 @@
 import pytest
 
 from kubegrant.authorizer.index import AccessIndex
-from kubegrant.live.drift.compare import DefinedBy, State, drift
+from kubegrant.live.diff import State
+from kubegrant.live.drift.compare import DefinedBy, drift
 from kubegrant.live.drift.filters import is_named, is_of_control_plane
 from kubegrant.rbac.markers import BOOTSTRAPPED
 from kubegrant.sources.detect import from_data

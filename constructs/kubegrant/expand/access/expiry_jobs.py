@@ -104,7 +104,7 @@ def is_job_for(binding: Binding, job: Binding, role: Role) -> bool:
     """Returns whether a live binding and its role are those of the job for `binding`, with nothing added."""
     holders = [(each.kind, each.name) for each in job.subjects]
     rules = [replace(each, verbs=tuple(sorted(each.verbs, reverse=True))) for each in role.rules]
-    return holders == [("ServiceAccount", job_name(binding))] and rules == [_rule_to_delete(binding)]
+    return holders == [("ServiceAccount", job.name)] and rules == [_rule_to_delete(binding)]
 
 
 def _schedule(expiry: Expiry) -> str:

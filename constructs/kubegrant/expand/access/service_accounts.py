@@ -15,6 +15,7 @@ def expand_service_accounts(entries: Sequence[ServiceAccountSpec]) -> Iterator[R
         if entry.name == DEFAULT_SERVICE_ACCOUNT:
             message = "Kubernetes creates the ServiceAccount 'default', and every pod that names none runs as it"
             yield Problem(entry.at("name"), message, "choose another name")
+        # Pods may rely on the token of an account that is adopted, so that stays as it is unless the entry says.
         account = Resource(
             api_version="v1",
             type="ServiceAccount",
@@ -22,7 +23,9 @@ def expand_service_accounts(entries: Sequence[ServiceAccountSpec]) -> Iterator[R
             namespace=entry.namespace,
             labels={**OURS, **entry.labels},
             annotations=entry.annotations,
-            body={"automountServiceAccountToken": entry.automount_token},
+            body={}
+            if entry.adopt and not entry.given("automount_token")
+            else {"automountServiceAccountToken": entry.automount_token},
             place=entry.at(),
         )
         yield from all_claimed(entry, [account])

@@ -4,30 +4,20 @@ An object is judged by what it grants. Its name and labels alone never make it d
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 
-from kubegrant.authorizer.explain import rule_text
 from kubegrant.authorizer.policy import Policy
 from kubegrant.clock import Expiry
+from kubegrant.expand.operators.published import Published
 from kubegrant.expand.outputs import Unmanaged
+from kubegrant.live.diff import POLICY_KINDS, Diff, Difference, Part, State, rules_beyond, rules_text
 from kubegrant.live.drift.overdue import OverdueGrants
 from kubegrant.problems import Notice, Place
-from kubegrant.rbac.added_keys import Section, changes_access
-from kubegrant.rbac.aggregation import EffectiveRule
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource, Role, RoleRef, Subject, namespace_key
 from kubegrant.rbac.ownership import owner_of
-from kubegrant.rbac.permissions import Origin, Permission, PermissionSet, as_rules, permissions_in
-from kubegrant.rbac.requests import canonical
 from kubegrant.rbac.rules import Rule
-
-
-class State(StrEnum):
-    """The direction of a difference. Reports print the value."""
-
-    UNDECLARED = "undeclared"  # the cluster has it, and the spec does not
-    MISSING = "missing"  # the spec has it, and the cluster does not
 
 
 class DefinedBy(Enum):
@@ -56,13 +46,12 @@ class Drift:
 
 def drift(declared: Policy, live: Policy) -> list[Drift]:
     """Returns every difference, the undeclared ones first."""
+    diff = Diff(declared.aggregation, live.roles)
     compared = (
-        *_undeclared_subjects(declared, live),
-        *_missing_subjects(declared, live),
-        *_undeclared_rules(declared, live),
-        *_missing_rules(declared, live),
-        *_undeclared_keys(declared, live),
-        *_undeclared_aggregation(declared, live),
+        *_of_bindings(diff, declared, live),
+        *_undeclared_rules(diff, declared, live),
+        *_of_roles(diff, declared, live),
+        *_of_other_objects(diff, declared, live),
     )
     found = [
         *_missing_namespaces(declared, live),
@@ -80,115 +69,85 @@ def uncompared_roles(declared: Policy, live: Policy) -> Iterator[Notice]:
             yield Notice(binding.place, message, "unless another tool manages it, declare it with `adopt: true`")
 
 
-def _undeclared_subjects(declared: Policy, live: Policy) -> Iterator[Drift]:
-    """Yields a difference for each binding's undeclared subjects, and apart from those for each overdue expiry."""
+def _as_drift(difference: Difference) -> Drift:
+    item = difference.item
+    return Drift(
+        state=difference.state,
+        item=item,
+        message=difference.message,
+        role=item.role if isinstance(item, Binding) else None,
+        subjects=difference.subjects,
+        rules=difference.rules,
+    )
+
+
+def _of_bindings(diff: Diff, declared: Policy, live: Policy) -> Iterator[Drift]:
+    """Yields the subjects that differ. Those whose grant has expired are apart from other undeclared ones."""
     overdue_in = OverdueGrants(declared.specs).bound_by
-    for binding in live.bindings:
-        subjects = _subjects_only_in(binding, declared.objects.get(binding.key))
-        overdue = overdue_in(binding) if subjects else {}
-        by_expiry: dict[Expiry | None, list[Subject]] = defaultdict(list)
-        for subject in subjects:
-            by_expiry[overdue.get(subject)].append(subject)
-        for expiry, same in by_expiry.items():
-            message = f"grants {binding.role} to {_subjects_text(same)}"
-            yield Drift(
-                state=State.UNDECLARED,
-                item=binding,
-                message=f"{message}, although that expired at {expiry}" if expiry else message,
-                role=binding.role,
-                subjects=tuple(same),
-                expired=expiry,
-            )
+    of_spec = {binding.key for binding in _bindings_of_spec(declared)}
+    for key in {*of_spec, *(binding.key for binding in live.bindings)}:
+        for found in map(_as_drift, diff.between(declared.objects.get(key), live.objects.get(key))):
+            if found.state is State.UNDECLARED and isinstance(found.item, Binding):
+                yield from _by_expiry(found, overdue_in(found.item))
+            elif key in of_spec:
+                yield found
 
 
-def _missing_subjects(declared: Policy, live: Policy) -> Iterator[Drift]:
-    for binding in _bindings_of_spec(declared):
-        actual = live.objects.get(binding.key)
-        if subjects := _subjects_only_in(binding, actual):
-            start = "does not grant" if actual else "does not exist, and would grant"
-            message = f"{start} {binding.role} to {_subjects_text(subjects)}"
-            yield Drift(state=State.MISSING, item=binding, message=message, role=binding.role, subjects=subjects)
+def _by_expiry(found: Drift, overdue: Mapping[Subject, Expiry]) -> Iterator[Drift]:
+    by_expiry: dict[Expiry | None, list[Subject]] = defaultdict(list)
+    for subject in found.subjects:
+        by_expiry[overdue.get(subject)].append(subject)
+    for expiry, subjects in by_expiry.items():
+        message = f"grants {found.role} to {', '.join(map(str, subjects))}"
+        message += f", although that expired at {expiry}" if expiry else ""
+        yield replace(found, message=message, subjects=tuple(subjects), expired=expiry)
 
 
-def _subjects_only_in(binding: Binding, other: KubeObject | None) -> tuple[Subject, ...]:
-    """Returns the subjects to which `binding` gives its role, and `other` does not."""
-    subjects = set(map(canonical, binding.subjects))
-    if isinstance(other, Binding) and other.role == binding.role:
-        subjects -= set(map(canonical, other.subjects))
-    return tuple(sorted(subjects))
-
-
-def _undeclared_rules(declared: Policy, live: Policy) -> Iterator[Drift]:
+def _undeclared_rules(diff: Diff, declared: Policy, live: Policy) -> Iterator[Drift]:
     """Yields what declared and built-in roles allow beyond their definitions.
 
     It is reported for the role in which the rule is written, and not again for each role that aggregates that one.
     """
-    extra: dict[ObjectKey, set[Permission]] = defaultdict(set)
+    extra: dict[ObjectKey, list[Rule]] = defaultdict(list)
     aggregated_into: dict[ObjectKey, set[str]] = defaultdict(set)
     for role in declared.roles:
-        actual = live.objects.get(role.key)
-        if not isinstance(actual, Role):
-            continue
-        expected = PermissionSet(_permissions_of(role, declared))
-        for rule in live.aggregation.rules_of(actual):
-            if unexpected := {each for each in _permissions_in([rule], live) if not expected.covers(each)}:
-                extra[rule.written_in.key] |= unexpected
-                if len(rule.path) > 1:
-                    aggregated_into[rule.written_in.key].add(role.name)
-    for key, permissions in extra.items():
-        rules = as_rules(frozenset(permissions))
-        message = f"allows {_rules_text(rules)}"
+        actual, wanted = live.objects.get(role.key), diff.wanted_rules(role)
+        for effective in live.aggregation.rules_of(actual) if isinstance(actual, Role) else ():
+            if unexpected := rules_beyond(wanted, (effective.rule,)):
+                extra[effective.written_in.key] += unexpected
+                if len(effective.path) > 1:
+                    aggregated_into[effective.written_in.key].add(role.name)
+    for key, found in extra.items():
+        rules = rules_beyond((), tuple(found))
+        message = f"allows {rules_text(rules)}"
         if aggregated_into[key]:
             message += f" (aggregated into {', '.join(sorted(aggregated_into[key]))})"
         yield Drift(state=State.UNDECLARED, item=live.objects[key], message=message, rules=rules)
 
 
-def _undeclared_keys(declared: Policy, live: Policy) -> Iterator[Drift]:
-    """Yields each label or annotation that changes access, if a managed namespace has it and the spec does not."""
-    for namespace in (each for each in declared.resources if each.kind == "Namespace"):
-        if not (actual := live.objects.get(namespace.key)):
-            continue
-        sections: list[tuple[Section, Mapping[str, str], Mapping[str, str]]] = [
-            ("labels", actual.labels, namespace.labels),
-            ("annotations", actual.annotations, namespace.annotations),
-        ]
-        for section, present, wanted in sections:
-            for key, value in sorted(present.items()):
-                if wanted.get(key) != value and changes_access(section, key, value):
-                    message = f"has the {section.removesuffix('s')} {key}={value}, which changes access"
-                    yield Drift(state=State.UNDECLARED, item=actual, message=message)
+def _of_roles(diff: Diff, declared: Policy, live: Policy) -> Iterator[Drift]:
+    """Yields what the cluster lacks of the roles that the spec declares or grants, and labels that aggregate them.
 
-
-def _undeclared_aggregation(declared: Policy, live: Policy) -> Iterator[Drift]:
-    """Yields each declared role that an undeclared one aggregates, because of a label that the spec does not give it.
-
-    Where the aggregated role is declared or built in, `_undeclared_rules` reports what it gains.
+    Where such a label leads to a declared or built-in role, `_undeclared_rules` reports what that gains.
     """
-    others = [each for each in live.roles if each.aggregates and each.key not in declared.objects]
-    for role in declared.roles:
-        actual = live.objects.get(role.key)
-        if role.namespace or declared.is_built_in(role) or not actual:
-            continue
-        for other in others:
-            selected = [any(each.matches(item.labels) for each in other.aggregates) for item in (actual, role)]
-            if selected == [True, False]:
-                message = f"has a label by which it is aggregated into {other.name}"
-                yield Drift(state=State.UNDECLARED, item=actual, message=message)
-
-
-def _missing_rules(declared: Policy, live: Policy) -> Iterator[Drift]:
-    """Yields the roles that the spec declares or grants, and that the cluster lacks in whole or in part."""
-    of_spec = (each for each in declared.roles if not declared.is_built_in(each))
+    of_spec = (role for role in declared.roles if not declared.is_built_in(role))
     granted = filter(None, map(declared.role_of, _bindings_of_spec(declared)))
-    for role in {each.key: each for each in (*of_spec, *granted)}.values():
+    into_others = Diff(declared.aggregation, (role for role in live.roles if role.key not in declared.objects))
+    for role in {role.key: role for role in (*of_spec, *granted)}.values():
         actual = live.objects.get(role.key)
-        if not isinstance(actual, Role):
-            yield Drift(state=State.MISSING, item=role, message="does not exist")
-            continue
-        # The authorizer goes by the stored rules, even where the aggregation controller has not caught up.
-        stored = PermissionSet(_permissions_in((EffectiveRule(rule, (actual,)) for rule in actual.rules), live))
-        if rules := as_rules(frozenset(each for each in _permissions_of(role, declared) if not stored.covers(each))):
-            yield Drift(state=State.MISSING, item=role, message=f"does not allow {_rules_text(rules)}", rules=rules)
+        lacking = (found for found in diff.between(role, actual) if found.state is State.MISSING)
+        yield from (_as_drift(found) for found in lacking if found.part is not Part.SELECTORS)
+        if actual and not declared.is_built_in(role):
+            yield from map(_as_drift, into_others.aggregating_labels(role, actual))
+
+
+def _of_other_objects(diff: Diff, declared: Policy, live: Policy) -> Iterator[Drift]:
+    """Yields keys that change access, and guards that no longer work: admission policies and expiry jobs."""
+    for item in declared.resources:
+        actual = live.objects.get(item.key)
+        is_guard = item.kind in (*POLICY_KINDS, "CronJob") and not isinstance(item, Published)
+        if actual or (is_guard and item.kind in live.complete_kinds):
+            yield from map(_as_drift, diff.between(item, actual))
 
 
 def _missing_external_roles(declared: Policy, live: Policy) -> Iterator[Drift]:
@@ -245,19 +204,3 @@ def _external_roles(declared: Policy) -> dict[ObjectKey, Binding]:
 
 def _bindings_of_spec(declared: Policy) -> list[Binding]:
     return [each for each in declared.bindings if not declared.is_built_in(each)]
-
-
-def _permissions_of(role: Role, policy: Policy) -> dict[Permission, Origin]:
-    return _permissions_in(policy.aggregation.rules_of(role), policy)
-
-
-def _permissions_in(rules: Iterable[EffectiveRule], policy: Policy) -> dict[Permission, Origin]:
-    return permissions_in(rules, policy.catalogue, in_namespace=False)
-
-
-def _subjects_text(subjects: Iterable[Subject]) -> str:
-    return ", ".join(map(str, subjects))
-
-
-def _rules_text(rules: Iterable[Rule]) -> str:
-    return "; ".join(map(rule_text, rules))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from kubegrant.authorizer.bootstrap_policy import is_component
 from kubegrant.authorizer.index import AccessIndex
-from kubegrant.live.drift.compare import DefinedBy, Drift, State
+from kubegrant.live.diff import State
+from kubegrant.live.drift.compare import DefinedBy, Drift
 from kubegrant.rbac.api_resources import ApiResource
 from kubegrant.rbac.markers import BOOTSTRAPPED
 from kubegrant.rbac.objects import Binding, ObjectKey, Subject

@@ -1,17 +1,31 @@
 """Compares a cluster with a spec, and sets aside the differences that are not wanted in the report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kubegrant.authorizer.index import AccessIndex
 from kubegrant.authorizer.source import Source
 from kubegrant.cluster.client import Cluster
 from kubegrant.live.drift.compare import Drift, drift, uncompared_roles
 from kubegrant.live.drift.filters import is_named, is_of_absent_api, is_of_control_plane, is_owned
+from kubegrant.live.ownership import Whose
+from kubegrant.live.renaming import chosen_digests, digest_in, renamed
+from kubegrant.live.revoke import claimant_of
 from kubegrant.problems import Notice, Place
+from kubegrant.rbac.markers import has_our_label
+from kubegrant.rbac.objects import KubeObject
+from kubegrant.rbac.owners import project_owning
 from kubegrant.sources.kubernetes.live import from_cluster
 from kubegrant.sources.kubernetes.version import KubernetesVersion, built_in_version, cluster_version
 from kubegrant.sources.policy import policy_of
+
+# The kinds that are compared beside roles, bindings and namespaces, if the spec has any.
+_COMPARED = {
+    "CronJob": "cronjobs.batch",
+    "ServiceAccount": "serviceaccounts",
+    "ValidatingAdmissionPolicy": "validatingadmissionpolicies.admissionregistration.k8s.io",
+    "ValidatingAdmissionPolicyBinding": "validatingadmissionpolicybindings.admissionregistration.k8s.io",
+}
 
 
 @dataclass(frozen=True)
@@ -33,8 +47,9 @@ def find_drift(
     permissions of its own components are left out too, since they change with every version. So are the rules
     that a built-in role lacks because the cluster does not have their resources.
     """
-    source = from_cluster(cluster, also=("namespaces",))
-    declared, live = policy_of([spec]), policy_of([source])
+    kinds = {item.kind for item in spec.objects}
+    source = from_cluster(cluster, also=("namespaces", *(name for kind, name in _COMPARED.items() if kind in kinds)))
+    declared, live = policy_of([_under_its_names(spec, source)]), policy_of([source])
     version = cluster_version(cluster)
     is_other_version = version != built_in_version()
 
@@ -54,6 +69,22 @@ def find_drift(
         else:
             found.append(each)
     return DriftReport(found, left_out, notices)
+
+
+def _under_its_names(spec: Source, live: Source) -> Source:
+    """Returns the spec with the names that a deploy gave to its grants where another project had the usual ones."""
+    if spec.spec is None:
+        return spec
+    claimant, objects = claimant_of(spec.spec), {item.key: item for item in live.objects}
+
+    def may_be_ours(item: KubeObject) -> bool:
+        # Whoever looks for drift need not be where the state is.
+        owner = project_owning(item)
+        return claimant.whose(owner) is not Whose.OTHER_PROJECT if owner else has_our_label(item.labels)
+
+    in_use = {digest_in(key.name) for key in objects}
+    digests = {old: new for old, new in chosen_digests(spec.objects, objects, may_be_ours).items() if new in in_use}
+    return replace(spec, objects=tuple(renamed(item, digests) for item in spec.objects))
 
 
 def _other_version_warning(cluster: Cluster, version: KubernetesVersion | None) -> Notice:

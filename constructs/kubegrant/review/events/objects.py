@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from kubegrant.expand.outputs import Unmanaged
 from kubegrant.rbac.markers import TEAM
 from kubegrant.rbac.names import CRD_KIND
 from kubegrant.rbac.objects import KubeObject, ObjectKey, Resource
-from kubegrant.rbac.owners import project_owning
 from kubegrant.review.change import Change, Snapshot, has_deletion_guard
 from kubegrant.review.event import Event, EventKind
 from kubegrant.review.terraform_resources import Action
@@ -32,7 +30,7 @@ def object_events(change: Change) -> Iterator[Event]:
         elif key in staying:
             yield _left_in_place(item)
         elif has_deletion_guard(item):
-            yield _dropped(item, change.after)
+            yield _dropped(item)
 
     for left in change.left_in_place:
         yield _left_in_place(left)
@@ -50,27 +48,16 @@ def deleted_namespaces_and_crds(change: Change) -> set[ObjectKey]:
 
 def dropped_but_staying(change: Change) -> set[ObjectKey]:
     """Returns the namespaces and CRDs that the spec no longer manages, and that a deploy leaves in the cluster."""
-    remaining, unmanaged = change.after.resources(), _listed_as_existing(change.after)
+    remaining = change.after.resources()
     return {
         key
         for key, item in change.before.resources().items()
-        if key not in remaining and ((item.kind, item.name) in unmanaged or _is_kept_by_project(item, change.after))
+        if key not in remaining and change.after.spec and has_deletion_guard(item)
     }
 
 
 def _removed_by(snapshot: Snapshot) -> set[ObjectKey]:
     return {key for source in snapshot.sources for key in source.removed}
-
-
-def _listed_as_existing(snapshot: Snapshot) -> set[tuple[str, str]]:
-    """Returns the kind and the name of each object that the spec marks `existing: true`."""
-    parts = snapshot.spec.blueprint.parts() if snapshot.spec else ()
-    return {(part.kind, part.name) for part in parts if isinstance(part, Unmanaged) and not part.delete}
-
-
-def _is_kept_by_project(item: Resource, after: Snapshot) -> bool:
-    """Returns whether a dropped object just stays, because a project keeps it out of Terraform's state."""
-    return has_deletion_guard(item) and bool(project_owning(item) and after.spec and after.spec.project)
 
 
 def _left_in_place(item: KubeObject) -> Event:
@@ -80,11 +67,7 @@ def _left_in_place(item: KubeObject) -> Event:
     return Event(EventKind.LEFT_IN_PLACE, message, severity, team=item.labels.get(TEAM, ""))
 
 
-def _dropped(item: Resource, after: Snapshot) -> Event:
-    """Returns the event for a namespace or a CRD that is no longer declared. Only a spec is known to guard those."""
-    if not after.spec:
-        message = f"{item} is no longer declared; if it is deleted, so is {_DELETED_WITH[item.kind]}"
-        return Event(EventKind.DROPPED, message, Severity.HIGH)
-    message = f"{item} is dropped, so Terraform will refuse to plan, and no loss of access takes effect"
-    remedy = "list it for one deploy, with `existing: true` to leave it in place or `delete: true` to delete it"
-    return Event(EventKind.DROPPED, message, Severity.MEDIUM, (remedy,))
+def _dropped(item: Resource) -> Event:
+    """Returns the event for a namespace or a CRD that is no longer declared. Only a spec is known to keep those."""
+    message = f"{item} is no longer declared; if it is deleted, so is {_DELETED_WITH[item.kind]}"
+    return Event(EventKind.DROPPED, message, Severity.HIGH)

@@ -70,8 +70,8 @@ def _without_team(item: Resource) -> Resource:
 
 
 def _has_key_that_changes_access(item: Resource) -> bool:
-    in_labels = any(changes_access("labels", *pair) for pair in item.labels.items())
-    return in_labels or any(changes_access("annotations", *pair) for pair in item.annotations.items())
+    in_labels = any(changes_access(item.kind, "labels", *pair) for pair in item.labels.items())
+    return in_labels or any(changes_access(item.kind, "annotations", *pair) for pair in item.annotations.items())
 
 
 def _what_it_has(team: ReviewedTeam) -> Iterator[str]:

@@ -13,6 +13,7 @@ from kubegrant.sources.terraform.cdktf_out import Stack
 from kubegrant.sources.terraform.config_json import from_configurations
 from kubegrant.sources.terraform.expressions import Resolver
 from kubegrant.sources.terraform.plan_json import from_terraform_json
+from kubegrant.sources.terraform.project_steps import as_declared
 from kubegrant.sources.terraform.provider_resources import is_never_deleted
 from kubegrant.sources.terraform.redaction import Redactor
 from kubegrant.sources.terraform.references import inputs_of
@@ -108,11 +109,28 @@ def _final_resources(document: Mapping[str, Any]) -> list[StateResource]:
 def _declarations(stack: Stack) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yields the address and the arguments of each resource and module, and of each provider's settings."""
     for name, settings in stack.config.get("provider", {}).items():
-        yield PROVIDER_PREFIX + name, {"settings": settings}
+        yield PROVIDER_PREFIX + name, {"settings": [_without_ignored_keys(block) for block in _as_list(settings)]}
     by_type = {**stack.config.get("resource", {}), "module": stack.config.get("module", {})}
     for type_name, resources in by_type.items():
         for name, resource in resources.items():
-            yield f"{type_name}.{name}", {key: value for key, value in resource.items() if key != _CDKTF_METADATA}
+            yield (
+                f"{type_name}.{name}",
+                as_declared({key: value for key, value in resource.items() if key != _CDKTF_METADATA}),
+            )
+
+
+def _as_list(blocks: Any) -> list[Any]:
+    return blocks if isinstance(blocks, list) else [blocks]
+
+
+def _without_ignored_keys(provider: Any) -> Any:
+    """Returns a provider's settings without the pattern by which it waits for a project's first step."""
+    patterns = nested(provider, "ignore_annotations")
+    if not isinstance(patterns, list):
+        return provider
+    return provider | {
+        "ignore_annotations": [text for text in patterns if "local.project_after_prepare" not in str(text)]
+    }
 
 
 def _local_user_attributes(stack: Stack, address: str, resource: dict[str, Any]) -> Mapping[str, Any] | None:

@@ -9,6 +9,7 @@ from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
 from kubegrant.sources.kubernetes.unread_kinds import gaps_in
 from kubegrant.sources.terraform.adopted_subjects import with_plain_service_accounts
 from kubegrant.sources.terraform.expressions import Resolver
+from kubegrant.sources.terraform.project_steps import as_declared
 from kubegrant.sources.terraform.provider_resources import may_hold_objects, objects_of
 from kubegrant.sources.text import refusal
 
@@ -55,7 +56,7 @@ def _parts(file: str, config: Mapping[str, Any]) -> Iterator[tuple[KubeObject | 
         for name, resource in resources.items():
             address = f"{resource_type}.{name}"
             resolver = Resolver(config, stack, address)
-            written = with_plain_service_accounts(resource)
+            written = with_plain_service_accounts(as_declared(resource))
             arguments = {key: value for key, value in written.items() if key not in _META_ARGUMENTS}
             for index, scope in resolver.instances(resource):
                 doubt = f"which instances of {address} there are shows only in a plan" if scope is None else ""

@@ -7,9 +7,9 @@ from typing import Any
 from kubegrant.authorizer.source import Gap, OtherChange, Source
 from kubegrant.problems import Notice, Place
 from kubegrant.rbac.names import RETAINED_KINDS
-from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role, access_terms
+from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role, access_terms, nested
 from kubegrant.sources.kubernetes.unread_kinds import as_applied, gaps_in
-from kubegrant.sources.terraform.project_steps import declared_manifest, planned_removals
+from kubegrant.sources.terraform.project_steps import declared_manifest, planned_labels, planned_removals
 from kubegrant.sources.terraform.provider_resources import is_never_deleted, may_hold_objects, objects_of
 from kubegrant.sources.terraform.redaction import Redactor, marks_any
 from kubegrant.sources.terraform.state_json import StateResource, state_resources
@@ -85,24 +85,35 @@ def _plan(name: str, plan: Mapping[str, Any]) -> Source:
     before = [part for change in changes for part in change.before]
     after = [part for change in changes for part in (*change.kept, *change.written)]
     objects, gaps = _objects_and_gaps(_with_conflicts([*untouched, *after, *_unseen(name, plan)]))
-    deleted_by_project = frozenset(key for key in planned_removals(plan) if key.kind in RETAINED_KINDS)
-    objects = tuple(each for each in objects if each.key not in deleted_by_project)
+    removals, labels = planned_removals(plan), planned_labels(plan)
+    deleted_by_project = frozenset(
+        key for key in removals if key.kind in RETAINED_KINDS and removals[key].startswith("is deleted")
+    )
+    objects = tuple(_relabelled(item, labels.get(item.key)) for item in objects if item.key not in deleted_by_project)
     return Source(
         name=name,
         kind="plan",
         objects=objects,
         gaps=gaps,
         removed=_keys(part for change in changes for part in change.deleted) - _keys(objects) | deleted_by_project,
-        unchanged=_keys(objects) - _keys(part for change in changes for part in change.written),
+        unchanged=_keys(objects) - _keys(part for change in changes for part in change.written) - labels.keys(),
         before=_state_of(name, [*untouched, *before]),
         other_changes=tuple(change.other for change in changes if change.other),
     )
 
 
+def _relabelled(item: KubeObject, changes: Mapping[str, str | None] | None) -> KubeObject:
+    if not changes:
+        return item
+    return replace(item, labels={key: text for key, text in {**item.labels, **changes}.items() if text is not None})
+
+
 def effective_actions(entry: Mapping[str, Any]) -> tuple[str, ...]:
     """Returns the actions of an entry of `resource_changes`, with "forget" for a "delete" that deletes no object."""
     actions, before = tuple(entry["change"]["actions"]), entry["change"].get("before")
-    is_dropped_stand_in = actions == ("delete",) and declared_manifest(entry["type"], before)
+    is_dropped_stand_in = (
+        actions == ("delete",) and nested(declared_manifest(entry["type"], before), "kind") in RETAINED_KINDS
+    )
     if is_dropped_stand_in or is_never_deleted(entry["type"], before):
         return tuple("forget" if action == "delete" else action for action in actions)
     return actions

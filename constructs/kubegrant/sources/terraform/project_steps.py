@@ -1,28 +1,58 @@
-"""Reads what the stack of a project does outside the provider's resources. terraform/project.py writes it."""
+"""Reads what a stack does outside the provider's resources. terraform/project.py writes it."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from kubegrant.rbac.names import RETAINED_KINDS
+from kubegrant.rbac.names import STEP_WRITTEN_KINDS
 from kubegrant.rbac.objects import ObjectKey, nested
-from kubegrant.rbac.owners import DECLARED_OBJECT, FINISH_STEP, REMOVAL_KEY, key_from
+from kubegrant.rbac.owners import DECLARED_OBJECT, FINISH_STEP, LABELS_KEY, OWNER, PROJECT, REMOVAL_KEY, key_from
+
+_CHOSEN_DIGEST = re.compile(r'\$\{lookup\(local\.project_digests[\w-]*, "([0-9a-f]{12})", "\1"\)\}')
+_OF_THE_PLAN_STEP = re.compile(r"\$\{.*\blocal\.project_(home|name|to_replace)\b|\$\{.*\blocal\.project_\w+___")
+_DECIDED_AT_PLAN = (OWNER, PROJECT, "generate_name", "generateName")
 
 
 def declared_manifest(resource_type: str, attributes: Any) -> dict[str, Any] | None:
-    """Returns the namespace or CRD that a resource stands in for, or None if it is no such stand-in."""
+    """Returns the object that a resource stands in for, or None if it is no such stand-in."""
     if resource_type != "terraform_data":
         return None
     # A state file wraps the input in `value`.
     manifest = nested(attributes, "input", DECLARED_OBJECT) or nested(attributes, "input", "value", DECLARED_OBJECT)
-    return manifest if nested(manifest, "kind") in RETAINED_KINDS else None
+    return manifest if nested(manifest, "kind") in STEP_WRITTEN_KINDS else None
+
+
+def as_declared(written: Any) -> Any:
+    """Returns a resource's arguments without what a plan decides: the owner's markers, and a name for a taken one."""
+    if isinstance(written, dict):
+        kept = {key: as_declared(value) for key, value in written.items() if not _is_decided_at_plan(key, value)}
+        return {key: value for key, value in kept.items() if value != {} or written[key] == {}}
+    if isinstance(written, list):
+        return [*map(as_declared, written)]
+    return _CHOSEN_DIGEST.sub(r"\1", written) if isinstance(written, str) and "project_" in written else written
+
+
+def _is_decided_at_plan(key: str, value: object) -> bool:
+    return key in _DECIDED_AT_PLAN and isinstance(value, str) and bool(_OF_THE_PLAN_STEP.search(value))
 
 
 def planned_removals(plan: Mapping[str, Any]) -> dict[ObjectKey, str]:
     """Returns the objects that the plan's last step will delete or narrow, each with a description."""
-    removals = {}
+    return _of_last_step(plan, REMOVAL_KEY)
+
+
+def planned_labels(plan: Mapping[str, Any]) -> dict[ObjectKey, Mapping[str, str | None]]:
+    """Returns the labels that the plan's last step gives to adopted ClusterRoles, with None for one that it removes."""
+    return _of_last_step(plan, LABELS_KEY)
+
+
+def _of_last_step(plan: Mapping[str, Any], prefix: str) -> dict[ObjectKey, Any]:
+    found: dict[ObjectKey, Any] = {}
     for entry in plan.get("resource_changes") or ():
-        if entry["type"] == "external" and entry["name"].startswith(FINISH_STEP):
-            for name, description in (nested(entry, "change", "after", "query") or {}).items():
-                if name.startswith(REMOVAL_KEY):
-                    removals[key_from(name.removeprefix(REMOVAL_KEY))] = description
-    return removals
+        is_last_step = entry["type"] == "terraform_data" and entry["name"].startswith(FINISH_STEP)
+        shown = nested(entry, "change", "after", "input")
+        if is_last_step and "create" in entry["change"]["actions"] and isinstance(shown, dict):
+            found |= {
+                key_from(key.removeprefix(prefix)): value for key, value in shown.items() if key.startswith(prefix)
+            }
+    return found

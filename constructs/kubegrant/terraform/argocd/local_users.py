@@ -16,7 +16,7 @@ from kubegrant.spec.argocd import ArgoCd, Mode
 from kubegrant.spec.arguments import LocalUserArgument, RuleArgument
 from kubegrant.spec.containers import ListOf
 from kubegrant.terraform.argocd.user_resources import LocalUserWriter, check_unresolved_policy
-from kubegrant.terraform.base import KubeConstruct
+from kubegrant.terraform.base import KubeConstruct, Project
 from kubegrant.terraform.framework import ITerraformDependable, TerraformProvider, Token
 from kubegrant.terraform.provider_types import NamespaceResource
 
@@ -55,7 +55,7 @@ class ArgoCdLocalUsers(LocalUserWriter):
         extensions: Mapping[str, ListOf[RuleArgument]] | None = None,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
-        project: str | None = None,
+        project: Project = None,
     ) -> None:
         super().__init__(scope, id, provider=provider, depends_on=depends_on, project=project)
         instance = self._read(

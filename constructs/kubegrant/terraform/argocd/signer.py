@@ -1,6 +1,7 @@
 """The Terraform blocks through which a stack runs its steps for the local users of one Argo CD."""
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,7 +18,7 @@ from kubegrant.expand.argocd.users import (
     InstanceUsers,
     secret_labels,
 )
-from kubegrant.terraform.blocks import PYTHON_MODULE, Fragment, reference, requiring_external, terraform_data
+from kubegrant.terraform.blocks import Fragment, reference, terraform_data
 from kubegrant.terraform.connection import kubeconfig_settings, provider_settings
 from kubegrant.terraform.framework import (
     DataKubernetesConfigMapV1,
@@ -32,8 +33,10 @@ from kubegrant.terraform.framework import (
     TerraformStack,
     Tokenization,
 )
+from kubegrant.terraform.steps import REQUIRED_PROVIDERS
 from kubegrant.unknowns import Unknown, expression, from_template, template
 
+PYTHON_MODULE = (template(sys.executable), "-P", "-m")
 _PROGRAM = (*PYTHON_MODULE, "kubegrant.live.argocd_users.program")
 
 
@@ -80,7 +83,7 @@ class Signer:
         # The query is set as a whole, because add_override splits a path at its dots, and these keys have some.
         signer.add_override("query", query)
         self._local(self.address, f"${{data.external.{self.address}.result}}")
-        Fragment(scope, f"external-{self.address}", {"terraform": requiring_external()})
+        Fragment(scope, f"external-{self.address}", {"terraform": REQUIRED_PROVIDERS})
 
     def result(self, key: str) -> str:
         """Returns the expression for one key of the result of `kubegrant.live.argocd_users.planning.plan_users`."""

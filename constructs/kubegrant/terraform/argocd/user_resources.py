@@ -18,7 +18,6 @@ from kubegrant.expand.argocd.users import (
 )
 from kubegrant.rbac.markers import EXPIRES
 from kubegrant.rbac.objects import Resource
-from kubegrant.rbac.owners import PROJECT, Owner
 from kubegrant.spec.local_users import GLOB, POLICY_FIELD
 from kubegrant.terraform.argocd.signer import (
     Signer,
@@ -58,9 +57,6 @@ def check_unresolved_policy(resource: TerraformResource, user: ArgoCdUser) -> No
 
 class LocalUserWriter(KubeConstruct):
     """The base of the constructs that write local users into Argo CD's own ConfigMaps and Secret."""
-
-    def _owner_in(self, project: str) -> Owner | None:
-        return None  # local users have owner markers of their own
 
     def _write_users(self, instances: Sequence[InstanceUsers], address: str) -> list[Signer]:
         """Adds the resources of every instance's users, and returns the signer of each instance.
@@ -146,8 +142,6 @@ class LocalUserWriter(KubeConstruct):
         """Adds the Secret that holds the user's token."""
         token, expires, expiry = (signer.result(f"{user.name}.{key}") for key in ("token", "expires", "expiry"))
         labels, name, rotation = secret_labels(instance.owner), user.keys.secret, user.settings.rotation
-        if self._project_blocks:
-            labels = {**labels, PROJECT: self._project_blocks.project}
         secret = self._resource(
             SecretV1,
             user_address(self._provider, "argocd", instance.namespace, user.name),

@@ -1,0 +1,178 @@
+"""What one stack declares, as synth writes it into the stack and as a step reads it back."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+from kubegrant.cluster.client import Json
+from kubegrant.expand.operators.published import IMMUTABLE_KINDS, Published, PublishedSecret
+from kubegrant.expand.outputs import Unmanaged
+from kubegrant.live.diff import POLICY_KINDS
+from kubegrant.problems import Place
+from kubegrant.rbac.added_keys import SECTIONS
+from kubegrant.rbac.markers import EXPIRES
+from kubegrant.rbac.names import STEP_WRITTEN_KINDS, TOKEN_SECRET_OWNER
+from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role, nested
+from kubegrant.rbac.owners import OWNER, PROJECT
+from kubegrant.spec.decode import object_of
+from kubegrant.unknowns import ANY_VALUE, Unknown, from_template
+
+# The names in a stack that both synth and the steps know. A provider's alias is added to each.
+DECLARED = "project_declared"  # the local value that holds `Declared`
+HOME = "project_home"  # the resource that remembers the project, the cluster and the place of the state
+
+_UNRESOLVED = "\0"  # stands for an Unknown in JSON. No literal text can hold it
+_KINDS_READ_WHOLE = (*STEP_WRITTEN_KINDS, *POLICY_KINDS, "CronJob")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A declared object, with no owner's markers."""
+
+    item: KubeObject
+    address: str  # of its resource, or of the one that stands in for it
+    stack: str  # as in `Owner.stack`
+    is_unresolved: bool = False  # whether it has a value that is known only at apply
+
+    @property
+    def is_written_by_steps(self) -> bool:
+        return not self.address.startswith("kubernetes_")
+
+    @property
+    def steps_write_keys(self) -> bool:
+        """Whether the steps, and not Terraform, keep its labels and annotations.
+
+        If the provider knows of no key in one of those maps, it overwrites the whole map. So it would lose the keys of
+        an object that is adopted.
+        """
+        is_typed = not self.address.startswith("kubernetes_manifest")
+        return self.is_written_by_steps or (self.item.if_taken is IfTaken.ADOPT and is_typed)
+
+    def outline(self) -> Json:
+        """Returns as much of the object's manifest as the steps need."""
+        item, manifest = self.item, self.item.manifest()
+        metadata = manifest["metadata"]
+        for section in SECTIONS:
+            metadata[section] = {key: text for key, text in metadata.get(section, {}).items() if self._is_needed(key)}
+        is_restored = isinstance(item, Published) and item.kind not in IMMUTABLE_KINDS
+        if isinstance(item, Binding | Role) or is_restored or item.kind in _KINDS_READ_WHOLE:
+            return manifest
+        return {key: manifest[key] for key in ("apiVersion", "kind", "metadata")}
+
+    def _is_needed(self, key: str) -> bool:
+        if key in (OWNER, PROJECT):
+            return False
+        if isinstance(self.item, PublishedSecret) and key in self.item.annotations:  # one may hold the data too
+            return key == TOKEN_SECRET_OWNER
+        is_note = self.item.if_taken is IfTaken.RENAME and key in self.item.annotations
+        return key == EXPIRES or not is_note
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declared:
+    """What one stack declares for one provider."""
+
+    project: str  # empty if it has no name
+    cluster: str
+    stack_id: str
+    stacks: Sequence[str]  # as in `Owner.stack`. There are several if the stack holds several of a spec's parts
+    backend: str = ""  # as in `Owner.backend`
+    expects_local_state: bool = False
+    pretended_time: str = ""
+    entries: Sequence[Entry] = ()
+    unmanaged: Sequence[Unmanaged] = ()
+    in_other_stacks: frozenset[ObjectKey] = field(default_factory=frozenset)  # which may take those over
+
+    def to_json(self) -> str:
+        plain = {part.name: getattr(self, part.name) for part in fields(self)}
+        plain["entries"] = [*map(_entry_json, self.entries)]
+        plain["unmanaged"] = [[item.kind, item.namespace, item.name, item.delete] for item in self.unmanaged]
+        plain["in_other_stacks"] = sorted(key for key in self.in_other_stacks if not key.is_unknown)
+        return json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def read(cls, text: str, config: Mapping[str, Any], resolved: Sequence[Json] | None = None) -> Self:
+        """Returns what `to_json` wrote. `resolved` has the outline of each unresolved entry, as Terraform made it."""
+        plain = json.loads(text)
+        outlines = iter(resolved) if resolved is not None else None
+        entries = []
+        for entry in plain["entries"]:
+            if entry.get("unresolved") and outlines is not None:
+                entry = entry | {"manifest": next(outlines), "unresolved": False}
+            entries.append(_with_overridden_keys(_entry_from(entry), config))
+        unmanaged = [
+            Unmanaged(kind, name, delete, namespace=within) for kind, within, name, delete in plain["unmanaged"]
+        ]
+        in_other_stacks = frozenset(ObjectKey(*key) for key in plain["in_other_stacks"])
+        return cls(**plain | {"entries": entries, "unmanaged": unmanaged, "in_other_stacks": in_other_stacks})
+
+
+def _entry_json(entry: Entry) -> Json:
+    item, outline = entry.item, entry.outline()
+    optional = {
+        "unresolved": entry.is_unresolved,
+        "published": isinstance(item, Published),
+        "place": item.if_taken is not IfTaken.RENAME and str(item.place),
+        # The data stays out of the stack. A step reads it from the release when it writes the Secret.
+        "secret": isinstance(item, PublishedSecret) and [str(Path(item.place.file or "").absolute()), [*item.data]],
+    }
+    return {
+        "manifest": _with_placeholders(outline) if entry.is_unresolved else outline,
+        "address": entry.address,
+        "stack": entry.stack,
+        "if_taken": item.if_taken,
+    } | {key: value for key, value in optional.items() if value}
+
+
+def _entry_from(plain: Json) -> Entry:
+    is_unresolved = plain.get("unresolved", False)
+    manifest = _with_unknowns(plain["manifest"]) if is_unresolved else plain["manifest"]
+    item = object_of(manifest, Place(path=plain.get("place", "")), "")
+    parts: dict[str, Any] = {part.name: getattr(item, part.name) for part in fields(item)}
+    parts["if_taken"] = IfTaken(plain["if_taken"])
+    if "secret" in plain:
+        file, keys = plain["secret"]
+        parts["body"] = {key: manifest[key] for key in ("type", "immutable") if key in manifest}
+        parts["place"] = replace(item.place, file=file)
+        item = PublishedSecret(**parts, data=dict.fromkeys(keys, b""))
+    else:
+        item = (Published if plain.get("published") else type(item))(**parts)
+    return Entry(item, plain["address"], plain["stack"], is_unresolved)
+
+
+def _with_overridden_keys(entry: Entry, config: Mapping[str, Any]) -> Entry:
+    """Returns the entry with the keys that an override or an Aspect gave its resource, so that no step removes them."""
+    if entry.item.kind not in ("ClusterRole", "ServiceAccount"):
+        return entry
+    metadata = nested(config, "resource", *entry.address.split("."), "metadata")
+
+    def with_overrides(section: str, declared: Mapping[str, str]) -> dict[str, str]:
+        written = nested(metadata, section)
+        keys = written.keys() - declared.keys() - {OWNER, PROJECT} if isinstance(written, dict) else ()
+        return {**declared, **{key: from_template(str(written[key])) for key in keys}}
+
+    item = entry.item
+    labels, annotations = with_overrides("labels", item.labels), with_overrides("annotations", item.annotations)
+    return replace(entry, item=replace(item, labels=labels, annotations=annotations))
+
+
+def _with_placeholders(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_with_placeholders(key): _with_placeholders(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [*map(_with_placeholders, value)]
+    return _UNRESOLVED if isinstance(value, Unknown) else value
+
+
+def _with_unknowns(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_with_unknowns(key): _with_unknowns(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [*map(_with_unknowns, value)]
+    return Unknown("(known only at apply)", ANY_VALUE) if value == _UNRESOLVED else value
+
+
+def api_version_of(item: KubeObject) -> str:
+    return item.api_version if isinstance(item, Resource) else ""

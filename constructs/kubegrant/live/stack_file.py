@@ -1,0 +1,97 @@
+"""Reads the cdk.tf.json in which a step runs.
+
+What a step is passed ends up in Terraform's state, and a variable holds little. So a step takes the provider's
+settings, and whatever is large, from this file.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kubegrant.problems import KubegrantError
+from kubegrant.unknowns import Unknown, from_template
+
+_FILE = "cdk.tf.json"
+_NOT_FOR_CONNECTING = ("alias", "experiments", "ignore_annotations", "ignore_labels")
+_VARIABLE = re.compile(r"\$\{var\.([\w-]+)\}")
+
+
+class ProviderSettings(NamedTuple):
+    """The arguments with which a provider reaches its cluster."""
+
+    known: dict[str, Any]
+    unknown: list[str]  # the arguments that hold a value which a step can't get
+
+
+@cache
+def configuration() -> Mapping[str, Any]:
+    try:
+        config: Mapping[str, Any] = json.loads(Path(_FILE).read_bytes())
+    except FileNotFoundError:
+        remedy = "run Terraform in the stack's own folder, or say `project=False` in the stack's constructs"
+        raise KubegrantError(f"kubegrant's steps need the stack's {_FILE}; {remedy}") from None
+    return config
+
+
+def literal_local(name: str) -> str:
+    """Returns the text of a local value that holds no expression."""
+    return from_template(configuration()["locals"][name])
+
+
+def addresses() -> set[str]:
+    """Returns the address of each resource, and each address from which a resource has moved."""
+    by_type = configuration().get("resource", {})
+    moved = {block["from"] for block in configuration().get("moved", ())}
+    return moved | {f"{resource_type}.{name}" for resource_type, names in by_type.items() for name in names}
+
+
+def forgotten_addresses() -> set[str]:
+    """Returns the addresses that Terraform takes out of its state without destroying anything."""
+    blocks = configuration().get("removed", ())
+    return {block["from"] for block in blocks if block.get("lifecycle", {}).get("destroy") is False}
+
+
+def provider_block(config: Mapping[str, Any], alias: str | None) -> dict[str, Any]:
+    """Returns those arguments of a Kubernetes provider that say how it reaches its cluster, as they are written."""
+    blocks = config.get("provider", {}).get("kubernetes", ())
+    block: dict[str, Any] = next((block for block in blocks if block.get("alias") == alias), {})
+    return {name: value for name, value in block.items() if name not in _NOT_FOR_CONNECTING}
+
+
+def expressions_in(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Yields each template in a provider's block that is not literal text, with its path, such as `exec.0.args.2`."""
+    if isinstance(value, dict | list):
+        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from expressions_in(child, f"{path}.{step}" if path else str(step))
+    elif isinstance(value, str) and isinstance(from_template(value), Unknown):
+        yield path, value
+
+
+def provider_settings(alias: str | None, values: Mapping[str, Any]) -> ProviderSettings:
+    """Returns the provider's arguments. `values` has those of its expressions that Terraform has passed, by path."""
+
+    def resolved(value: Any, path: str) -> Any:
+        if isinstance(value, dict):
+            return {key: resolved(child, f"{path}.{key}") for key, child in value.items()}
+        if isinstance(value, list):
+            return [resolved(child, f"{path}.{index}") for index, child in enumerate(value)]
+        if not isinstance(value, str):
+            return value
+        if not isinstance(text := from_template(value), Unknown):
+            return text
+        if path in values:
+            return values[path]
+        variable = _VARIABLE.fullmatch(value)
+        return os.environ[f"TF_VAR_{variable[1] if variable else ''}"]
+
+    settings = ProviderSettings({}, [])
+    for name, value in provider_block(configuration(), alias).items():
+        try:
+            settings.known[name] = resolved(value, name)
+        except KeyError:
+            settings.unknown.append(name)
+    return settings

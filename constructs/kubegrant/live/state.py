@@ -1,0 +1,146 @@
+"""What a step can learn from the Terraform that runs it: where the state is kept, and what that holds."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from kubegrant.expand.addresses import address_for
+from kubegrant.expand.names import digest
+from kubegrant.problems import KubegrantError
+from kubegrant.rbac.markers import has_our_label
+from kubegrant.rbac.objects import ObjectKey, nested
+from kubegrant.rbac.owners import OWNER
+
+# The settings by which backends name a state. The others are credentials and tuning, which may change at any time.
+_LOCATION_SETTINGS = (
+    *("address", "bucket", "container_name", "hostname", "key", "namespace", "organization", "path", "prefix"),
+    *("schema_name", "secret_suffix", "storage_account_name", "workspaces"),
+)
+# The provider's resources with a schema of their own that kubegrant has written, with the kind of each.
+_TYPED_KINDS = {
+    "kubernetes_cluster_role_v1": "ClusterRole",
+    "kubernetes_cluster_role_binding_v1": "ClusterRoleBinding",
+    "kubernetes_cron_job_v1": "CronJob.batch",
+    "kubernetes_deployment_v1": "Deployment.apps",
+    "kubernetes_namespace_v1": "Namespace",
+    "kubernetes_role_v1": "Role",
+    "kubernetes_role_binding_v1": "RoleBinding",
+    "kubernetes_secret_v1": "Secret",
+    "kubernetes_service_account_v1": "ServiceAccount",
+}
+
+
+@dataclass(frozen=True)
+class Location:
+    """Where a state is kept. Clusters hold digests of this, so how they are made never changes."""
+
+    settings: Mapping[str, Any]
+    workspace: str
+    is_local: bool
+
+    @classmethod
+    def current(cls) -> Self:
+        """Returns the backend and the workspace that `terraform init` recorded in the current folder."""
+        folder = Path(os.environ.get("TF_DATA_DIR") or ".terraform")
+        backend_file, workspace_file = folder / "terraform.tfstate", folder / "environment"
+        backend = json.loads(backend_file.read_bytes()).get("backend") if backend_file.exists() else None
+        given = backend["config"] if backend else {}
+        settings = {key: given[key] for key in _LOCATION_SETTINGS if given.get(key)}
+        is_local = not backend or backend["type"] == "local"
+        if is_local:
+            settings["path"] = str(Path(settings.get("path", "terraform.tfstate")).resolve())
+        workspace = os.environ.get("TF_WORKSPACE") or (
+            workspace_file.read_text().strip() if workspace_file.exists() else "default"
+        )
+        return cls(settings, workspace, is_local)
+
+    def digest(self, without: str = "") -> str:
+        """Returns a digest of the place. The stacks of an app share it if each gives its own id as `without`."""
+        texts = (json.dumps(self.settings, sort_keys=True), self.workspace)
+        return digest(*("".join(text.rsplit(without, 1)) if without else text for text in texts))
+
+
+class Recorded(NamedTuple):
+    """An object that kubegrant's constructs have put into the state."""
+
+    address: str
+    key: ObjectKey
+    api_version: str  # empty for a resource with a schema of its own
+    uid: str  # empty for a manifest, of which the provider keeps none
+    annotation_keys: Sequence[str]
+
+
+@dataclass(frozen=True)
+class State:
+    """A state file, as far as it is about one provider."""
+
+    document: Mapping[str, Any]
+    alias: str | None = None
+
+    @classmethod
+    def pull(cls, alias: str | None) -> Self:
+        """Returns the state of the plan that runs this step. Raises KubegrantError if it can't be read."""
+        # Arguments that are meant for a plan would make this command fail.
+        environment = {name: value for name, value in os.environ.items() if name != "TF_CLI_ARGS"}
+        done = subprocess.run([_terraform(), "state", "pull"], capture_output=True, env=environment)
+        if done.returncode:
+            cause = " ".join(re.sub(r"\x1b\[[\d;]*m|[│╷╵]", "", done.stderr.decode(errors="replace")).split())
+            raise KubegrantError(f"can't tell what Terraform would delete, since `state pull` failed: {cause}")
+        return cls(json.loads(done.stdout.strip() or "{}"), alias)
+
+    def attribute(self, name: str, attribute: str) -> Any:
+        """Returns the `input` or the `triggers_replace` of a `terraform_data`, or None if the state has none."""
+        for resource in self._managed:
+            if (resource["type"], resource["name"]) == ("terraform_data", name) and resource["instances"]:
+                return nested(resource["instances"][0], "attributes", attribute, "value")
+        return None
+
+    @cached_property
+    def objects(self) -> list[Recorded]:
+        """The objects of kubegrant's constructs. A user's own resources are not among them."""
+        found = []
+        for resource in self._managed:
+            if (resource.get("provider", "").partition('"]')[2].removeprefix(".") or None) == self.alias:
+                instances = (_recorded(resource, instance, self.alias) for instance in resource["instances"])
+                found += [recorded for recorded in instances if recorded]
+        return found
+
+    @cached_property
+    def _managed(self) -> list[Mapping[str, Any]]:
+        resources = self.document.get("resources") or ()
+        return [resource for resource in resources if resource["mode"] == "managed" and "module" not in resource]
+
+
+def _recorded(resource: Mapping[str, Any], instance: Mapping[str, Any], alias: str | None) -> Recorded | None:
+    attributes, is_manifest = instance["attributes"], resource["type"] == "kubernetes_manifest"
+    if is_manifest:  # one that was just imported has no manifest
+        manifest = nested(attributes, "manifest", "value") or nested(attributes, "object", "value") or {}
+        api_version, metadata = manifest.get("apiVersion") or "", manifest.get("metadata") or {}
+        kind = ".".join(filter(None, (manifest.get("kind"), api_version.rpartition("/")[0])))
+    elif resource["type"] in _TYPED_KINDS:
+        api_version, metadata, kind = "", attributes["metadata"][0], _TYPED_KINDS[resource["type"]]
+    else:
+        return None
+    key = ObjectKey(kind, metadata.get("namespace") or "", metadata.get("name") or "")
+    annotations = metadata.get("annotations") or {}
+    is_marked = OWNER in annotations or has_our_label(metadata.get("labels") or {})
+    if not (key.name and (is_marked or resource["name"] == address_for(key, alias, as_manifest=is_manifest))):
+        return None
+    address = f"{resource['type']}.{resource['name']}"
+    return Recorded(address, key, api_version, metadata.get("uid") or "", [*annotations])
+
+
+def _terraform() -> str:
+    """Returns the Terraform or OpenTofu that runs this step. It is the parent of the provider `external`."""
+    import psutil  # only a plan needs it
+
+    for process in psutil.Process().parents():
+        if process.name().startswith("terraform-prov") and (parent := process.parent()):
+            return parent.exe()
+    raise KubegrantError("this step must be run by Terraform")

@@ -1,0 +1,65 @@
+"""The blocks through which Terraform runs a step of `kubegrant.live.steps`."""
+
+import sys
+from typing import Any
+
+from constructs import Construct
+
+from kubegrant.live.stack_file import expressions_in, provider_block
+from kubegrant.live.steps import REQUEST
+from kubegrant.terraform.connection import default_provider
+from kubegrant.terraform.framework import (
+    DefaultTokenResolver,
+    StringConcat,
+    TerraformProvider,
+    TerraformStack,
+    Tokenization,
+)
+from kubegrant.unknowns import expression, template
+
+# The interpreter that synthesized the stack runs its steps.
+_PROGRAM = (template(sys.executable), "-P", "-m", "kubegrant.live.steps")
+_VARIABLE_LENGTH = 30_000  # Windows allows no more
+_CREDENTIALS = ("client_key", "password", "proxy_url", "token")
+
+# The `terraform` block that a stack needs in order to run a step that reads.
+REQUIRED_PROVIDERS = {"required_providers": {"external": {"source": "hashicorp/external", "version": "~> 2.3"}}}
+
+
+def request_of(**values: str) -> str:
+    """Returns the expression for a step's request. The values are expressions too."""
+    return "{" + ", ".join(f"{key} = {value}" for key, value in values.items()) + "}"
+
+
+def read_step(name: str, request: str) -> dict[str, Any]:
+    """Returns the arguments of an `external` data source. Its request and its result are kept in state."""
+    return {"program": [*_PROGRAM, name], "query": {"request": f"${{jsonencode({request})}}"}}
+
+
+def write_step(name: str, request: str, *, at_destroy: bool = False) -> dict[str, Any]:
+    """Returns a provisioner. With `at_destroy`, Terraform lets the request refer to nothing but `self`."""
+    starts = f"range(0, length(text), {_VARIABLE_LENGTH})"
+    pieces = f'{{for number, start in {starts} : "{REQUEST}${{number}}" => substr(text, start, {_VARIABLE_LENGTH})}}'
+    environment = f"${{[for text in [base64gzip(jsonencode({request}))] : {pieces}][0]}}"
+    run = {"interpreter": [*_PROGRAM], "command": name, "environment": environment}
+    return {"local-exec": run | {"when": "destroy"} if at_destroy else run}
+
+
+def provider_expressions(
+    scope: Construct, provider: TerraformProvider | None, *, with_credentials: bool = False
+) -> dict[str, str]:
+    """Returns the arguments of `provider`, or else of the stack's default one, that are not literal, by their paths.
+
+    A step reads the literal ones itself, so a request needs only these. With credentials, they are not fit for state.
+    """
+    chosen = provider or default_provider(TerraformStack.of(scope))
+    if chosen is None:
+        return {}
+    block = provider_block(chosen.to_terraform(), chosen.alias)
+    resolved = Tokenization.resolve(block, scope=scope, resolver=DefaultTokenResolver(StringConcat()), preparing=True)
+    return {path: text for path, text in expressions_in(resolved) if with_credentials or path not in _CREDENTIALS}
+
+
+def provider_request(alias: str | None, values: str) -> str:
+    """Returns the expression for a request's `provider`. `values` is that for the values of `provider_expressions`."""
+    return request_of(alias=expression(alias) if alias else "null", values=values)
