@@ -24,6 +24,8 @@ rules:
   - {apiGroups: [argoproj.io], resources: [rolloutmanagers], verbs: [list]}
   # namespaces
   - {apiGroups: [""], resources: [namespaces], verbs: [get, create, patch, delete]}
+  # a grant with `expires`, which also needs the rights for namespaces and service_accounts
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, create, update, patch, delete]}
   # service_accounts, operators
   - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, create, patch, delete]}
   # crds, operators

@@ -1,6 +1,5 @@
 # Twelve product teams on two clusters. docs/how-to/manage-teams.md explains it.
 project: company
-expiry: {enforce: cluster}
 
 subjects:
   platform: {group_name: Platform, group_id: 0b7d4c55}

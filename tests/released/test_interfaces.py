@@ -51,6 +51,9 @@ def test_commands_and_options(release):
 
 @pytest.mark.parametrize(("release", "group", "lines"), GROUPS)
 def test_outputs_and_exit_codes(release, group, lines, tmp_path):
+    if (release.name, group) == ("0.1.1", "validate"):
+        # Its one warning was of an end over 360 days away, which has none. So another fills the keys of a warning.
+        lines = [*lines, "KUBEGRANT_NOW=2100-01-01T00:00:00Z kubegrant validate --format json"]
     today = output_surface(lines, copy_inputs(release, tmp_path / "inputs"))
     assert breaks(Surface.read(release / "outputs" / f"{group}.yaml"), today) == []
 

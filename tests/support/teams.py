@@ -1,5 +1,6 @@
 """Builders of specs with teams."""
 
+from kubegrant.expand.access.expiry_jobs import bindings_of_jobs
 from tests.support.files import saved
 
 PRODUCT = {
@@ -42,6 +43,8 @@ def with_own_file(folder, own, spec=None):
 
 
 def held(loaded):
-    """Returns a text such as "view shop-devs shop-prod" for each subject of each binding."""
-    bindings = (each for each in loaded.blueprint.objects() if each.kind.endswith("RoleBinding"))
+    """Returns a text such as "view shop-devs shop-prod" for each subject of each binding but the expiry jobs'."""
+    objects = {item.key: item for item in loaded.blueprint.objects()}
+    of_jobs = {*bindings_of_jobs(objects, is_complete=False)}
+    bindings = (item for item in objects.values() if item.kind.endswith("RoleBinding") and item not in of_jobs)
     return {f"{each.role.name} {who.name} {each.namespace}".strip() for each in bindings for who in each.subjects}

@@ -1,4 +1,4 @@
-"""`expiry: {enforce: cluster}` on the real controller manager, by the real clock.
+"""The expiry jobs on the real controller manager, by the real clock.
 
 There is no node, so the test does the kubelet's part: it runs each pod's own command with the pod's own token.
 """
@@ -14,7 +14,7 @@ from kubegrant.clock import format_time, parse_time
 from kubegrant.sandbox.processes import SandboxError, eventually
 from tests.support.cluster import make_namespaces, our_bindings, says
 from tests.support.specs import grant
-from tests.support.stacks import app_of
+from tests.support.stacks import app_of, new_stack
 
 JOBS = "kubegrant-expiry"
 
@@ -44,7 +44,7 @@ def test_grants_end_on_time_with_no_deploy(kube_sandbox, kube_deployment, deploy
             grant("mixed", "cart", expires=later),
         ]
         roles = {"admin": [*admins, *more], "view": [grant("everywhere", expires=end)]}
-        return {"rbac_roles": roles, "bindings": {"layout": "packed"}, "expiry": {"enforce": "cluster"}}
+        return {"rbac_roles": roles, "bindings": {"layout": "packed"}}
 
     def may_list_pods(expected, *questions):
         return all(says(kube_sandbox, expected, "list", "pods", groups=[who], namespace=ns) for who, ns in questions)
@@ -102,6 +102,57 @@ def test_grants_end_on_time_with_no_deploy(kube_sandbox, kube_deployment, deploy
     assert may_list_pods(True, *lasting)
     assert len(listed(kube_sandbox, "cronjobs")) == 2
 
-    deploy({"rbac_roles": {}, "expiry": {"enforce": "cluster"}})
+    deploy({"rbac_roles": {}})
     assert our_bindings(kube_sandbox) == listed(kube_sandbox, "cronjobs") == []
     assert may_list_pods(False, *lasting)
+
+
+def test_a_change_of_the_pod_updates_the_job_in_place_and_starts_nothing(kube_sandbox, kube_deployment, deploy):
+    make_namespaces(kube_sandbox, "shop")
+    # Its schedule also fits a day of last week.
+    end = format_time(datetime.now(UTC) + timedelta(days=358))
+    spec = {"rbac_roles": {"view": [grant("guest", "shop", expires=end)]}}
+    keys = {
+        "tolerations": [{"key": "infra", "effect": "NoExecute", "operator": "Exists", "toleration_seconds": 60}],
+        "node_selector": {"pool": "infra"},
+        "image_pull_secrets": ["registry"],
+        "resources": {"limits": {"cpu": "1"}},
+        "run_as_user": 1000660000,
+    }
+
+    def deployed(expiry):
+        deploy(spec | {"expiry": expiry})
+        assert kube_deployment.changes() == {}
+        [job] = listed(kube_sandbox, "cronjobs")
+        return job["metadata"]["uid"], job["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+
+    uid, plain = deployed({})
+    changed_uid, changed = deployed(keys)
+    assert changed["tolerations"][0]["tolerationSeconds"] == 60
+    assert (changed["nodeSelector"], changed["imagePullSecrets"]) == ({"pool": "infra"}, [{"name": "registry"}])
+    assert changed["containers"][0]["resources"]["limits"] == {"cpu": "1", "memory": "256Mi"}
+    assert changed["securityContext"]["runAsUser"] == 1000660000
+    last_uid, last = deployed({})
+    del last["imagePullSecrets"]  # the provider never takes the last one away
+    assert (changed_uid, last_uid, last) == (uid, uid, plain)
+    assert listed(kube_sandbox, "jobs") == []
+    assert says(kube_sandbox, True, "list", "pods", groups=["guest"], namespace="shop")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("namespaces", [[], [{"name": JOBS, "labels": {"team": "platform"}}]])
+def test_the_constructs_of_a_stack_share_the_namespace(namespaces, tmp_path):
+    from kubegrant import ClusterRole, RoleBindings, Rule, Team
+
+    end = format_time(datetime.now(UTC) + timedelta(days=30))
+    grants = {"view": [grant("guest", "shop", expires=end)]}
+    _, stack = new_stack(tmp_path)
+    RoleBindings(stack, "first", rbac_roles=grants, namespaces=namespaces)
+    RoleBindings(stack, "second", rbac_roles=grants)
+    Team(stack, "shop", name="shop", template={"namespaces": [{"name": "shop"}], "rbac_roles": grants})
+    reader = ClusterRole(stack, "reader", name="reader", rules=[Rule.read("pods")])
+    reader.bind("ann", user="ann", cluster_wide=True, expires=end)
+    reader.bind("bob", user="bob", cluster_wide=True, expires=end, expiry={"enforce": "deploy"})
+
+    jobs = stack.to_terraform()["resource"]["kubernetes_cron_job_v1"].values()
+    assert [job["metadata"]["namespace"] for job in jobs] == [JOBS] * 4

@@ -19,7 +19,7 @@ def test_expiries_reach_the_cluster_beside_unresolved_values_and_notes_that_do_n
     ending = {"namespaces": ["default"], "expires": "2090-01-01T00:00:00Z"}
     grants = [{"user": token, **ending}, {"user": "ann", "reason": token, **ending}]
     grants += [{"user": f"wordy-{number}", "reason": "r" * 4000, **ending} for number in range(51)]
-    RoleBindings(stack, "teams", rbac_roles={"view": grants}, layout="packed")
+    RoleBindings(stack, "teams", rbac_roles={"view": grants}, layout="packed", expiry={"enforce": "deploy"})
     kube_deployment.deploy(app)
 
     [stored] = (each for each in from_cluster(kube_sandbox.cluster, also=()).objects if each.namespace == "default")

@@ -10,6 +10,7 @@ from kubegrant.authorizer.implied.grants import Implied, ImpliedGrant
 from kubegrant.authorizer.implied.memberships import memberships_in
 from kubegrant.authorizer.members import NO_MEMBERS, Members
 from kubegrant.authorizer.source import RBAC_KINDS, Gap, Source
+from kubegrant.expand.access.expiry_jobs import bindings_of_jobs
 from kubegrant.loading import LoadedSpec
 from kubegrant.problems import Notice
 from kubegrant.rbac.aggregation import Aggregation
@@ -70,6 +71,11 @@ class Policy:
     def is_complete(self) -> bool:
         """Whether it holds every role and binding of the cluster, so that one which is not here does not exist."""
         return self.complete_kinds >= RBAC_KINDS
+
+    @cached_property
+    def expiry_jobs(self) -> Mapping[ObjectKey, Binding]:
+        """The bindings that only let a job end an expiring grant. They are part of that grant, and no access."""
+        return {job.key: job for job in bindings_of_jobs(self.objects, is_complete=self.is_complete)}
 
     @cached_property
     def gaps(self) -> tuple[Gap, ...]:

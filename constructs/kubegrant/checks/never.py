@@ -24,12 +24,13 @@ def anyone(
 ) -> Decision:
     """Returns whether anyone but the exempt subjects may make a request that fits the pattern.
 
-    What Kubernetes' bootstrap policy grants does not count, and neither does `system:masters`. The search stops once
-    it has `enough` evidence for a yes.
+    What Kubernetes' bootstrap policy grants does not count, and neither do `system:masters` and the right of an expiry
+    job to end its grant. The search stops once it has `enough` evidence for a yes.
     """
     search = RequestSearch(evaluator, Requests(pattern, is_pattern=True, namespaces=namespaces))
     allowed = Exemptions.of(exempt)
-    found = (each for first in search.bindings() for each in _holders_through(evaluator, search, first, allowed))
+    granted = (first for first in search.bindings() if first.binding.key not in evaluator.policy.expiry_jobs)
+    found = (each for first in granted for each in _holders_through(evaluator, search, first, allowed))
     return _decision(evaluator, found, enough)
 
 

@@ -52,12 +52,16 @@ class GrantRow:
 
 
 def grant_rows(index: AccessIndex, cluster: str, now: datetime) -> list[GrantRow]:
-    """Returns the rows of one cluster by subject, scope and role, with the expired and the built-in ones."""
+    """Returns the rows of one cluster by subject, scope and role, with the expired and the built-in ones.
+
+    An expiry job has no row, since it is part of the grant that it ends.
+    """
     maker = _RowMaker(index, cluster, now)
     entries = SpecEntries(index.policy)
     of_entries: dict[int, GrantRow] = {}
     others = []
-    for assignment in (*index.assignments, *_hidden_by_a_spec(index)):
+    granted = (each for each in index.assignments if each.binding.key not in index.policy.expiry_jobs)
+    for assignment in (*granted, *_hidden_by_a_spec(index)):
         behind = entries.behind(assignment)
         for entry in behind:
             earlier = of_entries[entry.number].bindings if entry.number in of_entries else ()

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from kubegrant.authorizer.source import OtherChange
-from kubegrant.rbac.objects import ObjectKey, Resource
+from kubegrant.rbac.objects import IfTaken, ObjectKey, Resource
 from kubegrant.review.change import Change, Snapshot, StackAddress
 from kubegrant.review.events.argocd_users import without_users
 from kubegrant.review.events.objects import ADMISSION_KINDS, deleted_namespaces_and_crds, dropped_but_staying
@@ -20,7 +20,7 @@ def unreviewed_changes(change: Change, told_with_teams: Collection[ObjectKey]) -
     `told_with_teams` are the objects that the event for an added or a removed team reports.
     """
     old, new = change.before.resources(), change.after.resources()
-    explained = _explained_by_events(change, old, new) | {*told_with_teams}
+    explained = _explained_by_events(change, old, new) | {*told_with_teams} | _told_with_grants(change, old, new)
     covered_addresses = {side[key].place.path for side in (old, new) for key in explained & side.keys()}
 
     if change.other_planned_changes is not None:
@@ -45,6 +45,15 @@ def _explained_by_events(change: Change, old: Resources, new: Resources) -> set[
         if old[key] != new[key] and _unreviewed_part(old[key]) == _unreviewed_part(new[key]):
             explained.add(key)
     return explained
+
+
+def _told_with_grants(change: Change, old: Resources, new: Resources) -> set[ObjectKey]:
+    """Returns the objects of the expiry jobs that come or go with their grants, if both specs end grants alike."""
+    before, after = change.before.spec, change.after.spec
+    if not before or not after or before.spec.expiry.model_dump() != after.spec.expiry.model_dump():
+        return set()
+    either = {**old, **new}
+    return {key for key in old.keys() ^ new.keys() if either[key].if_taken in (IfTaken.RENAME, IfTaken.SHARE)}
 
 
 def _unreviewed_part(item: Resource) -> Resource:

@@ -15,6 +15,8 @@ from kubegrant.spec.base import Model
 from kubegrant.spec.fields import (
     KNOWN,
     Annotations,
+    Count,
+    DnsSubdomain,
     End,
     ExactName,
     Flag,
@@ -33,11 +35,15 @@ from kubegrant.spec.fields import (
     matching,
     one_of,
 )
+from kubegrant.spec.pods import Limits, Quantity, Resources, Toleration
 from kubegrant.spec.roles import SelectorField
 from kubegrant.unknowns import Unknown
 
 if TYPE_CHECKING:
     from kubegrant.spec import arguments
+
+
+NOBODY = 65534  # the user of an expiry job, whose upstream image would run as root
 
 
 def is_pattern(name: str) -> bool:
@@ -198,12 +204,24 @@ class BindingOptions(Model):
     )
 
 
+class JobLimits(Limits):
+    """What an expiry job may use. Both limits are always set, since a quota can refuse a pod that lacks one."""
+
+    cpu: Quantity = Field(default="200m", description="CPU, such as 500m.")
+
+
+class JobResources(Resources):
+    """An expiry job's requests and limits."""
+
+    limits: JobLimits = Field(default_factory=JobLimits, description="The most that it may use.")
+
+
 class ExpiryOptions(Model):
     """What ends a grant once it has expired."""
 
     enforce: Annotated[Literal["deploy", "cluster"], one_of("deploy", "cluster")] = Field(
-        default="deploy",
-        description="With `deploy`, the next deploy does. With `cluster`, a CronJob deletes its bindings on time.",
+        default="cluster",
+        description="With `cluster`, a CronJob deletes its bindings on time. With `deploy`, only the next deploy does.",
     )
     namespace: Annotated[NewNamespaceName, KNOWN] = Field(
         default="kubegrant-expiry",
@@ -212,6 +230,13 @@ class ExpiryOptions(Model):
     image: Annotated[str, checked(matching(r"\S+", "image", "write one such as example.com/kubectl:v1.34.3"))] = Field(
         default="registry.k8s.io/kubectl:v1.34.3", description="The CronJobs' image, which has `kubectl` on its PATH."
     )
+    image_pull_secrets: Words[DnsSubdomain] = Field(
+        default=(), description="The Secrets in that namespace with which the image is pulled."
+    )
+    resources: JobResources = Field(default_factory=JobResources, description="The container's requests and limits.")
+    node_selector: Labels = Field(default={}, description="The labels that the pod's node must have.")
+    tolerations: Many[Toleration] = Field(default=(), description="The taints that the pod tolerates.")
+    run_as_user: Count = Field(default=NOBODY, description="The numeric id of the user that the pod runs as.")
 
     @property
     def job_namespace(self) -> str | None:

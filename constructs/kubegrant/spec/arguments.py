@@ -384,11 +384,24 @@ ExemptArgument: TypeAlias = ExemptDict | UncheckedDict
 
 class ExpiryOptionsDict(TypedDict, total=False):
     enforce: Literal["deploy", "cluster"] | None
-    """With `deploy`, the next deploy does. With `cluster`, a CronJob deletes its bindings on time."""
+    """With `cluster`, a CronJob deletes its bindings on time. With `deploy`, only the next deploy does."""
     namespace: str | None
     """Where the CronJobs run. It is created unless `namespaces` declares it."""
     image: str | None
     """The CronJobs' image, which has `kubectl` on its PATH."""
+    image_pull_secrets: ListOf[str] | None
+    """The Secrets in that namespace with which the image is pulled."""
+    imagePullSecrets: ListOf[str] | None
+    resources: JobResourcesArgument | None
+    """The container's requests and limits."""
+    node_selector: Mapping[str, str] | None
+    """The labels that the pod's node must have."""
+    nodeSelector: Mapping[str, str] | None
+    tolerations: ListOf[TolerationArgument] | None
+    """The taints that the pod tolerates."""
+    run_as_user: int | None
+    """The numeric id of the user that the pod runs as."""
+    runAsUser: int | None
 
 
 ExpiryOptionsArgument: TypeAlias = ExpiryOptionsDict | UncheckedDict
@@ -432,6 +445,26 @@ class GrantDict(TypedDict, total=False):
 
 
 GrantArgument: TypeAlias = Grant | GrantDict | UncheckedDict
+
+
+class JobLimitsDict(TypedDict, total=False):
+    cpu: str | None
+    """CPU, such as 500m."""
+    memory: str | None
+    """Memory, such as 512Mi."""
+
+
+JobLimitsArgument: TypeAlias = JobLimitsDict | UncheckedDict
+
+
+class JobResourcesDict(TypedDict, total=False):
+    requests: RequestsArgument | None
+    """What the container asks for."""
+    limits: JobLimitsArgument | None
+    """The most that it may use."""
+
+
+JobResourcesArgument: TypeAlias = JobResourcesDict | UncheckedDict
 
 
 class KeyRefDict(TypedDict, total=False):

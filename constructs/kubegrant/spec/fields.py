@@ -187,8 +187,10 @@ def _read_flag(value: object) -> bool:
 
 
 def _read_count(value: object) -> int:
-    if not re.fullmatch(r"0|[1-9][0-9]{0,8}", str(value)):
+    if not re.fullmatch(r"0|[1-9][0-9]{0,9}", str(value)):  # OpenShift's user ids have ten digits
         raise InvalidValue(f"expected a whole number, got {described(value)}", "write digits, with no leading zero")
+    if int(str(value)) >= 2**31:
+        raise InvalidValue(f"{value} is too large for Kubernetes", f"write at most {2**31 - 1}")
     return int(str(value))
 
 

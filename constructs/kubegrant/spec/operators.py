@@ -33,6 +33,7 @@ from kubegrant.spec.fields import (
     read_text,
 )
 from kubegrant.spec.parsing.tree import is_null, plain
+from kubegrant.spec.pods import Resources, Toleration
 from kubegrant.spec.roles import RemovedRule, Rule, WarningId
 from kubegrant.unknowns import Unknown
 
@@ -106,9 +107,6 @@ ProbePath = Annotated[str | Literal[False], _text_or_false(_check_path)]
 CrdName = Annotated[str, checked(_check_plural_and_group), KNOWN]
 NamespaceList = Annotated[
     Many[Annotated[str, checked(_check_listed_namespace)]], BeforeValidator(_split_commas), OrText()
-]
-Quantity = Annotated[
-    str, checked(matching(r"\d+(\.\d+)?([mkMGT]|[KMGT]i)?", "quantity", "write one such as 100m, 1 or 256Mi"))
 ]
 AbsolutePath = Annotated[str, checked(_check_path)]
 EnvName = Annotated[str, checked(matching(r"[A-Za-z_][\w.-]*", "variable name", "use letters, digits and _")), KNOWN]
@@ -188,27 +186,6 @@ class Service(Model):
     annotations: Annotations = Field(default={}, description="Its annotations.")
 
 
-class Requests(Model):
-    """What the container asks for."""
-
-    cpu: Quantity = Field(default="10m", description="CPU, such as 100m.")
-    memory: Quantity = Field(default="64Mi", description="Memory, such as 128Mi.")
-
-
-class Limits(Model):
-    """What the container may use."""
-
-    cpu: Quantity | None = Field(default=None, description="CPU, such as 500m. By default there is no limit.")
-    memory: Quantity = Field(default="256Mi", description="Memory, such as 512Mi.")
-
-
-class Resources(Model):
-    """The container's requests and limits."""
-
-    requests: Requests = Field(default_factory=Requests, description="What the container asks for.")
-    limits: Limits = Field(default_factory=Limits, description="The most that it may use.")
-
-
 class Volume(Model):
     """A volume with one source, and where it is mounted."""
 
@@ -221,26 +198,6 @@ class Volume(Model):
     )
     empty_dir: Flag = Field(default=False, description="Mount an empty, writable folder.")
     optional: Flag = Field(default=False, description="Start the pod even if the Secret or ConfigMap is missing.")
-
-
-class Toleration(Model):
-    """A Kubernetes toleration."""
-
-    key: ExactName | None = Field(default=None, description="The taint's key.")
-    operator: Annotated[Literal["Equal", "Exists"], one_of("Equal", "Exists")] = Field(
-        default="Equal", description="Equal compares the value, and Exists accepts any."
-    )
-    value: Text | None = Field(default=None, description="The taint's value, for Equal.")
-    effect: (
-        Annotated[
-            Literal["NoSchedule", "PreferNoSchedule", "NoExecute"],
-            one_of("NoSchedule", "PreferNoSchedule", "NoExecute"),
-        ]
-        | None
-    ) = Field(default=None, description="The taint's effect. By default, any.")
-    toleration_seconds: Count | None = Field(
-        default=None, description="How long the pod may stay after a NoExecute taint appears."
-    )
 
 
 class RolloutManagerSpec(Model):

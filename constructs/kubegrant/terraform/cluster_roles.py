@@ -12,6 +12,7 @@ from kubegrant.spec.argocd import ArgoCd, Install, LabelStyle
 from kubegrant.spec.arguments import (
     BindKeywords,
     ComponentServiceAccountsArgument,
+    ExpiryOptionsArgument,
     RemovedRuleArgument,
     RuleArgument,
     SelectorArgument,
@@ -39,15 +40,17 @@ class _OneClusterRole(RoleConstruct):
         *,
         namespaces: ListOf[str | NamespaceResource] | None = None,
         cluster_wide: bool = False,
+        expiry: ExpiryOptionsArgument | None = None,
         **grant: Unpack[BindKeywords],
     ) -> RoleBindings:
         """Returns a new construct that grants this role to one subject, in `namespaces` or with `cluster_wide`.
 
             reader.bind("support", group_name="support", namespaces=["shop", "cart"])
 
-        The other keywords are those of `Grant`. To revoke the grant, remove the call.
+        `expiry` is as for RoleBindings, and the other keywords are those of `Grant`.
+        To revoke the grant, remove the call.
         """
-        return self._bind(id, {"namespaces": namespaces, "cluster_wide": cluster_wide, **grant})
+        return self._bind(id, {"namespaces": namespaces, "cluster_wide": cluster_wide, **grant}, expiry)
 
     def _declare_from(
         self,

@@ -7,8 +7,9 @@ from constructs import Construct
 
 from kubegrant import settings
 from kubegrant.expand.access_stack import expand_access
+from kubegrant.expand.outputs import Output
 from kubegrant.problems import Notice, Problem, quoted
-from kubegrant.rbac.objects import Role
+from kubegrant.rbac.objects import IfTaken, KubeObject, Role
 from kubegrant.spec.access import Grant, Layout
 from kubegrant.spec.arguments import (
     ExpiryOptionsArgument,
@@ -62,8 +63,10 @@ class RoleConstruct(KubeConstruct):
         registries = {id(each._registry): each._registry for each in constructs}.values()
         return [entry.item for each in registries for entry in each.values() if isinstance(entry.item, Role)]
 
-    def _bind(self, id: str, grant: Mapping[str, Any]) -> "RoleBindings":
-        return RoleBindings(self, id, rbac_roles={self: [grant]}, provider=self._provider, project=self._project)
+    def _bind(self, id: str, grant: Mapping[str, Any], expiry: ExpiryOptionsArgument | None) -> "RoleBindings":
+        return RoleBindings(
+            self, id, rbac_roles={self: [grant]}, expiry=expiry, provider=self._provider, project=self._project
+        )
 
 
 class GrantingConstruct(KubeConstruct):
@@ -82,11 +85,16 @@ class GrantingConstruct(KubeConstruct):
             each
             for each in expand_access(spec, settings.now(), owner=self.node.path)
             if not (isinstance(each, Problem) and each.relies_on == "roles" and each.place in places)
+            and not self._is_shared_already(each)
         ]
         self._add_all(self._accept([*outputs, *_grants_outside_their_roles(grants_of)]))
         self._let_go_of_unused_job_namespace(spec.expiry)
         for role in grants_of:
             deploy_after(self, role)
+
+    def _is_shared_already(self, output: Output) -> bool:
+        """Returns whether it is the expiry jobs' namespace, and an earlier construct has that, in whatever form."""
+        return isinstance(output, KubeObject) and output.if_taken is IfTaken.SHARE and output.key in self._registry
 
     def _by_role_name(self, rbac_roles: Mapping[object, object]) -> dict[object, object]:
         """Returns the grants, with each construct among the keys replaced by the name of its role."""
@@ -111,8 +119,8 @@ class RoleBindings(GrantingConstruct):
         )
 
     `rbac_roles`, `namespaces`, `roles` and `service_accounts` are the spec's sections of those names, as models or as
-    dicts. `layout` and the prefixes are the keys of its `bindings` section. `expiry={"enforce": "cluster"}` has the
-    cluster end grants on time. A key of `rbac_roles` may also be a Role, ClusterRole or AggregatedClusterRole.
+    dicts. `layout` and the prefixes are the keys of its `bindings` section. `expiry` is the section that says how
+    grants are ended. A key of `rbac_roles` may also be a Role, ClusterRole or AggregatedClusterRole.
 
     The construct's path goes into its bindings' names, so that two constructs never share a binding. Renaming or moving
     the construct therefore replaces its bindings.

@@ -6,7 +6,7 @@ from typing import Unpack, cast
 from constructs import Construct
 
 from kubegrant.expand.access.roles import expand_roles
-from kubegrant.spec.arguments import BindKeywords, RemovedRuleArgument, RuleArgument
+from kubegrant.spec.arguments import BindKeywords, ExpiryOptionsArgument, RemovedRuleArgument, RuleArgument
 from kubegrant.spec.containers import ListOf
 from kubegrant.spec.roles import RoleSpec
 from kubegrant.terraform.base import KubeConstruct, Project
@@ -66,11 +66,14 @@ class Role(RoleConstruct):
         """The provider's `kubernetes_role_v1`."""
         return cast(RoleV1, self.resources[0])
 
-    def bind(self, id: str, **grant: Unpack[BindKeywords]) -> RoleBindings:
+    def bind(
+        self, id: str, *, expiry: ExpiryOptionsArgument | None = None, **grant: Unpack[BindKeywords]
+    ) -> RoleBindings:
         """Returns a new construct that grants this role to one subject, in the role's namespace.
 
             reader.bind("support", group_name="support", reason="on call")
 
-        The keywords are those of `Grant`. To revoke the grant, remove the call.
+        `expiry` is as for RoleBindings, and the other keywords are those of `Grant`.
+        To revoke the grant, remove the call.
         """
-        return self._bind(id, {"namespaces": [self._namespace], **grant})
+        return self._bind(id, {"namespaces": [self._namespace], **grant}, expiry)

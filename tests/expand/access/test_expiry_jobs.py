@@ -1,5 +1,6 @@
 import pytest
 
+from kubegrant.expand.access.expiry_jobs import admitted_user
 from kubegrant.proof import Proof, ProofWarning
 from tests.support.reviews import effects, reviewed
 from tests.support.specs import grant, granting, loaded, objects, refusal
@@ -21,9 +22,73 @@ def names(spec, kind):
     return [each.name for each in objects(spec, kind)]
 
 
-def test_nothing_is_added_unless_it_is_asked_for():
-    spec = granting(edit=[grant("a", "shop", expires=END)])
-    assert [each.kind for each in loaded(spec).blueprint.objects()] == ["RoleBinding"]
+def pod_of(spec):
+    [job] = objects(spec, "CronJob")
+    return job.body["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+
+
+def test_the_cluster_ends_grants_unless_that_is_left_to_a_deploy():
+    expiring = grant("a", "shop", expires=END)
+    assert [*loaded(granting(edit=[expiring])).blueprint.objects()] == [*loaded(enforced(expiring)).blueprint.objects()]
+    assert [each.kind for each in loaded(enforced(expiring, enforce="deploy")).blueprint.objects()] == ["RoleBinding"]
+
+
+def test_the_names_are_those_that_clusters_have():
+    spec = granting(view=[{"user": "ann", "namespaces": ["shop"], "expires": "2030-03-01"}])
+    assert (names(spec, "RoleBinding"), names(spec, "CronJob")) == (
+        ["view-ann-a0f4e1918a5e"],
+        ["expire-view-ann-2a3ad29fc683"],
+    )
+
+
+def test_the_default_pod_is_admitted_by_pod_security_by_openshift_and_by_a_quota():
+    spec = enforced(grant("a", "shop", expires=END))
+    pod, [namespace] = pod_of(spec), objects(spec, "Namespace")
+    user = pod["securityContext"]["runAsUser"]
+    assert user > 0
+    assert namespace.annotations["openshift.io/sa.scc.uid-range"] == f"{user}/1"
+    assert "openshift.io/sa.scc.mcs" in namespace.annotations  # OpenShift adds none to a namespace that has a range
+    assert [{*amounts} for amounts in pod["containers"][0]["resources"].values()] == [{"cpu", "memory"}] * 2
+
+
+@pytest.mark.parametrize(
+    ("uid_range", "expected"),
+    [(None, 65534), ("65534/1", 65534), ("65000/534", 65000), ("1-65534", 65534), ("1000660000/10000", 1000660000)],
+)
+def test_the_user_that_a_live_namespace_admits(uid_range, expected):
+    assert admitted_user(65534, {"openshift.io/sa.scc.uid-range": uid_range} if uid_range else {}) == expected
+
+
+def test_the_pods_keys_change_neither_a_name_nor_the_schedule():
+    expiring = grant("a", "shop", expires=END)
+    spec = enforced(
+        expiring,
+        tolerations=[{"key": "infra", "operator": "Exists"}],
+        node_selector={"pool": "infra"},
+        image_pull_secrets=["registry"],
+        resources={"limits": {"memory": "1Gi"}},
+        run_as_user=1000660000,
+    )
+    pod = pod_of(spec)
+    assert pod["tolerations"] == [{"key": "infra", "operator": "Exists"}]
+    assert (pod["nodeSelector"], pod["imagePullSecrets"]) == ({"pool": "infra"}, [{"name": "registry"}])
+    assert pod["containers"][0]["resources"]["limits"] == {"cpu": "200m", "memory": "1Gi"}
+    assert pod["securityContext"]["runAsUser"] == 1000660000
+    [plain], [changed] = objects(enforced(expiring), "CronJob"), objects(spec, "CronJob")
+    assert (plain.key, plain.body["spec"]["schedule"]) == (changed.key, changed.body["spec"]["schedule"])
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("run_as_user", 0),
+        ("run_as_user", 2**31),
+        ("tolerations", [{"value": "a"}]),
+        ("resources", {"requests": {"cpu": "1"}}),
+    ],
+)
+def test_a_pod_that_could_not_run_is_refused(key, value):
+    assert f"expiry.{key}" in refusal(enforced(grant("a", "shop", expires=END), **{key: value}))
 
 
 @pytest.mark.parametrize(
@@ -45,7 +110,7 @@ def test_the_job_runs_at_the_first_minute_that_is_not_early(expires, schedule):
 def test_a_grant_that_ends_next_year_gets_its_job_later_and_keeps_its_binding(monkeypatch):
     spec = enforced(grant("a", "shop", expires="2031-02-01"))
     assert names(spec, "CronJob") == []
-    assert "the cluster has no job to end it yet" in str(loaded(spec).blueprint.notices[0])
+    assert loaded(spec).blueprint.notices == ()  # there is nothing to do about it
     before = names(spec, "RoleBinding")
     monkeypatch.setenv("KUBEGRANT_NOW", "2030-06-01T00:00:00Z")
     assert (len(names(spec, "CronJob")), names(spec, "RoleBinding")) == (1, before)

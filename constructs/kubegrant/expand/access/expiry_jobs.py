@@ -1,10 +1,12 @@
-"""With `expiry: {enforce: cluster}`: the CronJobs that delete a grant's bindings when it expires.
+"""The CronJobs that delete a grant's bindings when it expires.
 
 An expiring grant's bindings have a name of their own, the same in each namespace, with the expiry in its digest. So the
 name alone picks out what is to go, and the job for an earlier expiry can't delete a grant that was extended since.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -13,17 +15,36 @@ from kubegrant.clock import Expiry
 from kubegrant.expand.access.namespaces import BUILT_IN, namespace_object
 from kubegrant.expand.names import unique_name
 from kubegrant.expand.outputs import Output, Unmanaged
-from kubegrant.problems import Notice, Problem, Refusal, quoted
-from kubegrant.rbac.markers import OURS
+from kubegrant.expand.pods import (
+    CONFINED_CONTAINER,
+    CONFINED_POD,
+    common_pod_fields,
+    pod_key_problems,
+    resource_fields,
+    resource_problems,
+)
+from kubegrant.problems import Problem, Refusal, quoted
+from kubegrant.rbac.markers import EXPIRES, OURS, has_our_label
 from kubegrant.rbac.names import POD_SECURITY_ENFORCE, RBAC_GROUP
 from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role, service_account
 from kubegrant.rbac.rules import Rule
-from kubegrant.spec.access import ExpiryOptions
+from kubegrant.spec.access import NOBODY, ExpiryOptions
+from kubegrant.unknowns import Unknown
 
 # A schedule has no year, so a job that is made any earlier would fire a year too soon.
 _HORIZON = timedelta(days=360)
-_NOBODY = 65534  # the upstream kubectl image would run as root
 _CRON_JOB_NAME_LENGTH = 52
+_JOB_PREFIX = "expire"
+
+# OpenShift admits a pod only as a user of its namespace's range, while elsewhere the pod must name a user, or it would
+# run as root. OpenShift leaves alone a namespace that comes with a range, so ours comes with the jobs' user. It must
+# then bring its SELinux level too. OpenShift hands out every fifth level from c1,c0 on, so no other namespace has this.
+_UID_RANGE = "openshift.io/sa.scc.uid-range"
+_OPENSHIFT_IDS = {
+    _UID_RANGE: f"{NOBODY}/1",
+    "openshift.io/sa.scc.supplemental-groups": f"{NOBODY}/1",
+    "openshift.io/sa.scc.mcs": "s0:c2,c0",
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,11 +67,27 @@ def expiry_namespace(options: ExpiryOptions, declared: Sequence[KubeObject | Unm
         yield Problem(options.at("namespace"), f"{quoted(same.name)} is marked for deletion", "choose another")
     elif not same and options.namespace not in BUILT_IN:
         labels = {POD_SECURITY_ENFORCE: "restricted"}
-        yield replace(namespace_object(options.namespace, labels, {}, options.at("namespace")), if_taken=IfTaken.SHARE)
+        namespace = namespace_object(options.namespace, labels, _OPENSHIFT_IDS, options.at("namespace"))
+        yield replace(namespace, if_taken=IfTaken.SHARE)
+
+
+def admitted_user(user: int, namespace_annotations: Mapping[str, str]) -> int:
+    """Returns `user`, or if OpenShift would refuse a pod of that user in a live namespace, one that it admits."""
+    block = re.fullmatch(r"(\d+)([/-])(\d+)", namespace_annotations.get(_UID_RANGE, ""))
+    if not block:
+        return user
+    first, end = int(block[1]), int(block[3])
+    last = first + end - 1 if block[2] == "/" else end  # FIRST/COUNT, or FIRST-LAST
+    return user if first <= user <= last else first
 
 
 def expiry_jobs(bindings: Iterable[ExpiringBinding], options: ExpiryOptions, now: datetime) -> Iterator[Output]:
-    """Yields, for each expiring grant, a CronJob and a ServiceAccount that may delete that grant's bindings alone."""
+    """Yields, for each expiring grant, a CronJob and a ServiceAccount that may delete that grant's bindings alone.
+
+    A grant that ends beyond the horizon gets its job from a later deploy. Until then `drift` has nothing to miss.
+    """
+    yield from pod_key_problems(options)
+    yield from resource_problems(options)
     first_by_job: dict[str, ExpiringBinding] = {}
     for binding in bindings:
         if binding.namespace == options.namespace:
@@ -61,9 +98,6 @@ def expiry_jobs(bindings: Iterable[ExpiringBinding], options: ExpiryOptions, now
     for name, binding in first_by_job.items():
         if binding.expiry.comes_within(_HORIZON, now):
             yield from _job_objects(name, binding, options)
-        else:
-            message = f"this grant expires in over {_HORIZON.days} days, so the cluster has no job to end it yet"
-            yield Notice(binding.place, message, "any deploy in those last days adds the job")
 
 
 def _job_objects(name: str, binding: ExpiringBinding, options: ExpiryOptions) -> Iterator[KubeObject]:
@@ -72,7 +106,7 @@ def _job_objects(name: str, binding: ExpiringBinding, options: ExpiryOptions) ->
     The job's rights come from a ClusterRole. A Role would sit in the grant's namespace, where `admin` could delete it.
     """
     common: dict[str, Any] = {"name": name, "labels": OURS, "place": binding.place, "if_taken": IfTaken.RENAME}
-    rule = _rule_to_delete(binding)
+    rule = _rule_to_delete(binding.kind, binding.name)
     by_name = ["--all-namespaces", f"--field-selector=metadata.name={binding.name}"]
     target = by_name if binding.namespace else [binding.name]
     role = Role(rules=(rule,), **common)
@@ -81,30 +115,63 @@ def _job_objects(name: str, binding: ExpiringBinding, options: ExpiryOptions) ->
     yield Resource(api_version="v1", type="ServiceAccount", namespace=options.namespace, **common)
     yield role
     yield Binding(role=role.ref, subjects=(service_account(options.namespace, name),), **common)
-    pod = {"metadata": {"labels": {**OURS}}, "spec": _pod(name, options.image, arguments)}
+    pod = {"metadata": {"labels": {**OURS}}, "spec": _pod(name, options, arguments)}
     job = {"metadata": {"labels": {**OURS}}, "spec": {"template": pod}}
     spec = {"schedule": _schedule(binding.expiry), "timeZone": "Etc/UTC", "jobTemplate": job}
     yield Resource(api_version="batch/v1", type="CronJob", namespace=options.namespace, body={"spec": spec}, **common)
 
 
-def _rule_to_delete(binding: Binding) -> Rule:
+def _rule_to_delete(kind: str, name: str) -> Rule:
     # A list that selects one name is authorized by `resourceNames`, like a request for that object.
-    verbs = ("list", "delete") if binding.namespace else ("delete",)
-    resource = f"{binding.kind.lower()}s"
-    return Rule(api_groups=(RBAC_GROUP,), resources=(resource,), resource_names=(binding.name,), verbs=verbs)
+    verbs = ("list", "delete") if kind == "RoleBinding" else ("delete",)
+    return Rule(api_groups=(RBAC_GROUP,), resources=(f"{kind.lower()}s",), resource_names=(name,), verbs=verbs)
 
 
 def job_name(binding: Binding) -> str:
     """Returns the name of the CronJob for an expiring binding, and of its ServiceAccount, role and binding."""
     words = binding.name.rpartition("-")[0]
-    return unique_name("expire", words, identity=(binding.kind, binding.name), length=_CRON_JOB_NAME_LENGTH)
+    return unique_name(_JOB_PREFIX, words, identity=(binding.kind, binding.name), length=_CRON_JOB_NAME_LENGTH)
 
 
 def is_job_for(binding: Binding, job: Binding, role: Role) -> bool:
-    """Returns whether a live binding and its role are those of the job for `binding`, with nothing added."""
-    holders = [(each.kind, each.name) for each in job.subjects]
-    rules = [replace(each, verbs=tuple(sorted(each.verbs, reverse=True))) for each in role.rules]
-    return holders == [("ServiceAccount", job.name)] and rules == [_rule_to_delete(binding)]
+    """Returns whether a live binding and its role are those of a job for `binding`, with nothing added."""
+    return _target_of(job, role) == (binding.kind, binding.name)
+
+
+def bindings_of_jobs(objects: Mapping[ObjectKey, KubeObject], *, is_complete: bool) -> Iterator[Binding]:
+    """Yields the ClusterRoleBindings that let an expiry job delete an expiring grant's bindings, and do nothing else.
+
+    Anybody can copy a job's name and label, so what it may delete decides. A job whose bindings are not among the
+    objects counts only if those are all of the cluster's. Otherwise it might be aimed at one that was not read.
+    """
+    bindings = [item for item in objects.values() if isinstance(item, Binding)]
+    by_name: dict[tuple[str, str], list[Binding]] = defaultdict(list)
+    for binding in bindings:
+        by_name[binding.kind, binding.name].append(binding)
+    for job in bindings:
+        if not (job.name.startswith(f"{_JOB_PREFIX}-") and has_our_label(job.labels)):
+            continue
+        role = objects.get(job.role_key)
+        if isinstance(role, Role) and (target := _target_of(job, role)):
+            deleted = by_name.get(target, ())
+            if (deleted or is_complete) and all(EXPIRES in binding.annotations for binding in deleted):
+                yield job
+
+
+def _target_of(job: Binding, role: Role) -> tuple[str, str] | None:
+    """Returns the kind and name of the bindings that a job may delete, or None if it is not shaped like a job.
+
+    The digest in its name is not compared, since a deploy changes that if another project has the name.
+    """
+    holders = [(subject.kind, subject.name) for subject in job.subjects]
+    if job.namespace or holders != [("ServiceAccount", job.name)] or role.aggregates or len(role.rules) != 1:
+        return None
+    [rule] = role.rules
+    if len(rule.resource_names) != 1 or isinstance(name := rule.resource_names[0], Unknown):
+        return None
+    in_order = replace(rule, verbs=tuple(sorted(rule.verbs, reverse=True)))
+    kinds = (kind for kind in ("RoleBinding", "ClusterRoleBinding") if in_order == _rule_to_delete(kind, name))
+    return next(((kind, name) for kind in kinds), None)
 
 
 def _schedule(expiry: Expiry) -> str:
@@ -115,24 +182,20 @@ def _schedule(expiry: Expiry) -> str:
     return f"{minute.minute} {minute.hour} {minute.day} {minute.month} *"
 
 
-def _pod(name: str, image: str, arguments: list[str]) -> dict[str, Any]:
+def _pod(name: str, options: ExpiryOptions, arguments: list[str]) -> dict[str, Any]:
     """Returns a pod that passes the `restricted` Pod Security Standard. It needs no shell, which the image may lack."""
     container = {
         "name": "kubectl",
-        "image": image,
+        "image": options.image,
         "command": ["kubectl"],
         "args": arguments,
-        "resources": {"requests": {"cpu": "10m", "memory": "64Mi"}},
-        "securityContext": {
-            "allowPrivilegeEscalation": False,
-            "readOnlyRootFilesystem": True,
-            "runAsNonRoot": True,
-            "capabilities": {"drop": ["ALL"]},
-        },
+        "resources": resource_fields(options.resources),
+        "securityContext": CONFINED_CONTAINER,
     }
     return {
         "serviceAccountName": name,
         "restartPolicy": "OnFailure",
-        "securityContext": {"runAsNonRoot": True, "runAsUser": _NOBODY, "seccompProfile": {"type": "RuntimeDefault"}},
+        "securityContext": CONFINED_POD | {"runAsUser": options.run_as_user},
         "containers": [container],
+        **common_pod_fields(options),
     }

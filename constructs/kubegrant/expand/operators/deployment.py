@@ -12,21 +12,23 @@ from kubegrant.expand.operators.pod_overlay import (
     overlay_problems,
 )
 from kubegrant.expand.outputs import exactly_one
-from kubegrant.problems import Problem, quoted
+from kubegrant.expand.pods import (
+    CONFINED_CONTAINER,
+    CONFINED_POD,
+    common_pod_fields,
+    pod_key_problems,
+    resource_fields,
+    resource_problems,
+    without_empty,
+)
+from kubegrant.problems import Problem
 from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.objects import Resource
 from kubegrant.rbac.pod_security import CONTAINER_LISTS
-from kubegrant.rbac.quantities import amount_of
-from kubegrant.spec.operators import EnvValue, KeyRef, LeaderElection, OperatorSpec, Probes, Toleration, Volume
-from kubegrant.unknowns import Unknown, concat, split_once
+from kubegrant.spec.operators import EnvValue, KeyRef, LeaderElection, OperatorSpec, Probes, Volume
+from kubegrant.unknowns import concat, split_once
 
 _CONTAINER_NAME = "manager"
-_CONFINED = {
-    "allowPrivilegeEscalation": False,
-    "readOnlyRootFilesystem": True,
-    "runAsNonRoot": True,  # left out, providers 2.38 and 3.1 would send false, which overrides the pod's
-    "capabilities": {"drop": ["ALL"]},
-}
 
 
 def key_problems(operator: OperatorSpec) -> Iterator[Problem]:
@@ -40,13 +42,7 @@ def key_problems(operator: OperatorSpec) -> Iterator[Problem]:
         earlier = operator.volumes[:index]
         if any(volume.name == other.name or volume.mount_path == other.mount_path for other in earlier):
             yield Problem(volume.at(), "another volume has this name or mount path", "change one")
-    for toleration in operator.tolerations:
-        has_needless_value = toleration.operator == "Exists" and toleration.value
-        lacks_key = toleration.operator == "Equal" and not toleration.key
-        if has_needless_value or lacks_key:
-            yield Problem(toleration.at(), "Equal needs a key, and Exists takes no value", "change the operator")
-    if operator.run_as_user == 0:
-        yield Problem(operator.at("run_as_user"), "the restricted standard forbids root", "use one such as 65532")
+    yield from pod_key_problems(operator)
 
 
 def _own_key_problems(operator: OperatorSpec) -> Iterator[Problem]:
@@ -63,14 +59,7 @@ def _own_key_problems(operator: OperatorSpec) -> Iterator[Problem]:
     for key, selected in selector_of(operator).items():
         if operator.pod_labels.get(key, selected) != selected:
             yield Problem(operator.at("pod_labels", key), "the Deployment finds its pods by this label", "remove it")
-    for resource in ("cpu", "memory"):
-        request = getattr(operator.resources.requests, resource)
-        limit = getattr(operator.resources.limits, resource)
-        if not limit or isinstance(limit, Unknown) or isinstance(request, Unknown):
-            continue
-        if (amount_of(request) or 0) > (amount_of(limit) or 0):
-            message = f"the {resource} request {quoted(request)} is over the limit {quoted(limit)}"
-            yield Problem(operator.at("resources"), message, "raise the limit, or lower the request")
+    yield from resource_problems(operator)
 
 
 def expand_deployment(
@@ -88,7 +77,7 @@ def expand_deployment(
         restricted, pod = pod, with_other_fields(pod, operator, _CONTAINER_NAME)
         yield from loosening_problems(operator, restricted, pod)
     selector = selector_of(operator)
-    metadata = _without_empty(labels={**operator.pod_labels, **selector}, annotations=dict(operator.pod_annotations))
+    metadata = without_empty(labels={**operator.pod_labels, **selector}, annotations=dict(operator.pod_annotations))
     spec = {
         "replicas": operator.replicas,
         "selector": {"matchLabels": selector},
@@ -122,19 +111,17 @@ def with_other_fields(pod: Mapping[str, Any], operator: OperatorSpec, main_conta
     merged = laid_over(merged, {"containers": [{**operator.container, "name": main_container}]})
     for key in operator.pod.keys() & CONTAINER_LISTS:
         known = len(pod.get(key, ()))
-        added = [laid_over({"securityContext": _CONFINED}, each) for each in merged[key][known:]]
+        added = [laid_over({"securityContext": CONFINED_CONTAINER}, each) for each in merged[key][known:]]
         merged[key] = [*merged[key][:known], *added]
     return merged
 
 
 def pod_fields(operator: OperatorSpec) -> dict[str, Any]:
     """Returns the fields of the pod's spec that the operator's keys set, with no defaults."""
-    return _without_empty(
-        securityContext=_without_empty(runAsUser=operator.run_as_user),
-        imagePullSecrets=[{"name": name} for name in operator.image_pull_secrets],
+    return without_empty(
+        securityContext=without_empty(runAsUser=operator.run_as_user),
+        **common_pod_fields(operator),
         volumes=[_volume(volume) for volume in operator.volumes],
-        nodeSelector=dict(operator.node_selector),
-        tolerations=[_toleration(toleration) for toleration in operator.tolerations],
         affinity=dict(operator.affinity),
         priorityClassName=operator.priority_class,
     )
@@ -144,7 +131,7 @@ def container_fields(operator: OperatorSpec, added_env: Mapping[str, str]) -> di
     """Returns the fields of the container that the operator's keys set, and that have no defaults."""
     variables = {name: _variable(value) for name, value in operator.env.items()}
     variables |= {name: {"value": value} for name, value in added_env.items()}
-    return _without_empty(
+    return without_empty(
         image=operator.image or None,
         command=list(operator.command),
         # In the order given: a value may refer to an earlier variable as $(NAME).
@@ -156,39 +143,36 @@ def container_fields(operator: OperatorSpec, added_env: Mapping[str, str]) -> di
 def _pod(operator: OperatorSpec, service_account: Resource, added_env: Mapping[str, str]) -> Any:
     restricted = {
         "serviceAccountName": service_account.name,
-        "securityContext": {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}},
+        "securityContext": CONFINED_POD,
         "containers": [_container(operator, added_env)],
     }
     return laid_over(restricted, pod_fields(operator))
 
 
 def _container(operator: OperatorSpec, added_env: Mapping[str, str]) -> dict[str, Any]:
-    probes, resources = operator.probes, operator.resources
+    probes = operator.probes
     flag = operator.leader_election and operator.leader_election.flag
-    return _without_empty(
+    return without_empty(
         name=_CONTAINER_NAME,
         **container_fields(operator, added_env),
         args=[*operator.args, *([concat(flag, "=true")] if flag else [])],
         ports=[{"name": name, "containerPort": number} for name, number in operator.ports.items()],
         livenessProbe=_probe(probes, probes.liveness, delay=15, period=20) if probes.liveness else None,
         readinessProbe=_probe(probes, probes.readiness, delay=5, period=10) if probes.readiness else None,
-        resources={
-            "requests": {"cpu": resources.requests.cpu, "memory": resources.requests.memory},
-            "limits": _without_empty(cpu=resources.limits.cpu, memory=resources.limits.memory),
-        },
-        securityContext=_CONFINED,
+        resources=resource_fields(operator.resources),
+        securityContext=CONFINED_CONTAINER,
     )
 
 
 def _probe(probes: Probes, path: str, *, delay: int, period: int) -> dict[str, Any]:
-    request = _without_empty(path=path, port=probes.port, scheme=probes.scheme if probes.scheme != "HTTP" else None)
+    request = without_empty(path=path, port=probes.port, scheme=probes.scheme if probes.scheme != "HTTP" else None)
     return {"httpGet": request, "initialDelaySeconds": delay, "periodSeconds": period}
 
 
 def _variable(source: EnvValue) -> dict[str, Any]:
     def key_selector(reference: KeyRef | None) -> dict[str, Any] | None:
         return (
-            _without_empty(name=reference.name, key=reference.key, optional=reference.optional or None)
+            without_empty(name=reference.name, key=reference.key, optional=reference.optional or None)
             if reference
             else None
         )
@@ -197,7 +181,7 @@ def _variable(source: EnvValue) -> dict[str, Any]:
         return {"value": source.value}
     field = {"fieldPath": source.field} if source.field else None
     return {
-        "valueFrom": _without_empty(
+        "valueFrom": without_empty(
             secretKeyRef=key_selector(source.secret), configMapKeyRef=key_selector(source.config_map), fieldRef=field
         )
     }
@@ -212,17 +196,3 @@ def _volume(volume: Volume) -> dict[str, Any]:
     if volume.persistent_volume_claim:
         return {"name": volume.name, "persistentVolumeClaim": {"claimName": volume.persistent_volume_claim}}
     return {"name": volume.name, "emptyDir": {}}
-
-
-def _toleration(toleration: Toleration) -> dict[str, Any]:
-    return _without_empty(
-        key=toleration.key,
-        operator=toleration.operator,
-        value=toleration.value,
-        effect=toleration.effect,
-        tolerationSeconds=toleration.toleration_seconds,
-    )
-
-
-def _without_empty(**fields: object) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value not in (None, [], {})}

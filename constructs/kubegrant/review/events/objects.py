@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kubegrant.rbac.markers import TEAM
 from kubegrant.rbac.names import CRD_KIND
-from kubegrant.rbac.objects import KubeObject, ObjectKey, Resource
+from kubegrant.rbac.objects import IfTaken, KubeObject, ObjectKey, Resource
 from kubegrant.review.change import Change, Snapshot, has_deletion_guard
 from kubegrant.review.event import Event, EventKind
 from kubegrant.review.terraform_resources import Action
@@ -23,7 +23,7 @@ def object_events(change: Change) -> Iterator[Event]:
     remaining = change.after.resources()
     staying = dropped_but_staying(change)
     for key, item in change.before.resources().items():
-        if key in remaining or key in deleted:
+        if key in remaining or key in deleted or item.if_taken is IfTaken.SHARE:
             continue
         if item.kind in ADMISSION_KINDS:
             yield Event(EventKind.GUARD_REMOVED, f"{item} is deleted, so it no longer guards anything", Severity.MEDIUM)
