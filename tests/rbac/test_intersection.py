@@ -1,3 +1,4 @@
+import json
 import random
 from itertools import product
 
@@ -5,6 +6,7 @@ import pytest
 
 from kubegrant.rbac.intersection import intersection
 from kubegrant.rbac.matching import YES, rule_allows
+from kubegrant.rbac.objects import Role
 from kubegrant.rbac.requests import Request
 from kubegrant.rbac.rules import CLUSTER_ADMIN_RULES, Rule, rule_of
 
@@ -57,6 +59,15 @@ def test_it_allows_exactly_what_both_allow():
             assert not (rule.non_resource_urls and rule.resource_names)
         overlapping += bool(common)
     assert overlapping > 750
+
+
+def test_the_api_server_accepts_the_rules(kube_sandbox):
+    dice = random.Random(2)
+    rules = {rule for _ in range(300) for rule in intersection([random_rule(dice)], [random_rule(dice)])}
+    role = Role(name="intersections", rules=tuple(sorted(rules))).manifest()
+    kube_sandbox.apply(role)
+    stored = json.loads(kube_sandbox.kubectl("get", "clusterrole", "intersections", "--output=json"))
+    assert stored["rules"] == role["rules"]
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,7 @@ def test_each_text_is_refused_or_stays_an_expression(case, where, tmp_path):
     if not re.fullmatch(must_be_known, where):
         assert_is_live(synthesized(construct, arguments_with, tmp_path))
         return
-    with pytest.raises(SpecError, match=r"unresolved value|matches no declared namespace"):
+    with pytest.raises(SpecError, match="unresolved value"):
         synthesized(construct, arguments_with, tmp_path)
 
 

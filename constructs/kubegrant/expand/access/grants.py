@@ -162,6 +162,7 @@ class _NamespaceMatcher:
         self.has_unknown_labels = any(
             isinstance(value, Unknown) for labels in declared.values() for value in labels.values()
         )
+        self.has_unknown_names = any(isinstance(entry.name, Unknown) for entry in namespaces)
         self.matching = cache(lambda wanted: matching_namespaces(wanted, declared))
 
     def namespaces_of(self, grant: Grant, role: RoleRef) -> Iterator[str | Problem | Notice]:
@@ -187,7 +188,10 @@ class _NamespaceMatcher:
                 yield name
 
     def _matches(self, wanted: str | Selector, what: str, at: Place) -> Iterator[str | Problem | Notice]:
-        if not self.matching(wanted):
+        if not self.matching(wanted) and self.has_unknown_names:
+            message = f"{what} matches no namespace, and can't match one whose name is an unresolved value"
+            yield Problem(at, message, "list that namespace under the grant's `namespaces`")
+        elif not self.matching(wanted):
             remedy = "declare one in `namespaces`, with `existing: true` if it is there already"
             yield Notice(at, f"{what} matches no declared namespace", remedy)
         yield from self.matching(wanted)
