@@ -11,7 +11,7 @@ READ = [{"api_groups": [""], "resources": ["pods"], "verbs": ["get"]}]
 CRD_FILE = str(EXAMPLES / "crds/rolloutmanagers.yaml")
 [OPERATOR] = operator_spec(leader_election={"lease": "a"}, ports={"web": 80}, service={}, rollouts={})["operators"]
 ENTRIES = {
-    "service_accounts": {"name": "ci", "namespace": "shop"},
+    "service_accounts": {"name": "ci", "namespace": "shop", "automount_token": False},
     "roles": {"name": "reader", "namespace": "shop", "rules": READ},
     "cluster_roles": {"name": "derived", "based_on": "view"},
     "crds": {"file": CRD_FILE},
