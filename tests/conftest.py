@@ -63,9 +63,10 @@ def kube_sandbox(shared_sandbox):
 
 @pytest.fixture
 def kube_deployment(kube_deployment):
-    """The public fixture of this name, with the settings that make Terraform quicker."""
-    kube_deployment.variables.update(_QUICK_TERRAFORM)
-    return kube_deployment
+    """The public fixture of this name, made quicker."""
+    from tests.support.stacks import QuickDeployment
+
+    return QuickDeployment(kube_deployment.sandbox, kube_deployment.folder, variables={**_QUICK_TERRAFORM})
 
 
 @pytest.fixture

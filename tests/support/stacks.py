@@ -1,18 +1,33 @@
 """Builders of cdktf apps. They import cdktf only when called, because importing it starts Node."""
 
+import json
 import tempfile
 from unittest.mock import patch
 
 import pytest
 
+from kubegrant.rbac.owners import SPEC_PARTS
+from kubegrant.sandbox.deployment import Deployment
 from kubegrant.sandbox.processes import SandboxError
 from tests.support.specs import loaded
+
+
+class QuickDeployment(Deployment):
+    """Skips the stacks of a spec that have never declared anything. Each would take seconds to find no leftover."""
+
+    def _is_used(self, stack):
+        if (self.folder / stack / ".terraform").exists():
+            return True
+        config = json.loads((self.folder / stack / "cdk.tf.json").read_text())
+        resources = [name for by_name in config.get("resource", {}).values() for name in by_name]
+        is_empty = all(name.startswith("project_") for name in resources)
+        return not (is_empty and stack.rpartition("-")[2] in {*SPEC_PARTS} - {"access"} and len(self.stacks) > 2)
 
 
 def app_of(spec, folder, stacks=None):
     """Returns the app that main.py would build for a spec, with a new output folder inside `folder`.
 
-    `stacks` names the only ones to build. With a project, even an empty stack takes seconds to deploy.
+    `stacks` names the only ones to build. Even an empty stack takes seconds to deploy.
     """
     from stacks import STACKS, build_app
 

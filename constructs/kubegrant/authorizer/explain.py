@@ -6,13 +6,7 @@ from kubegrant.authorizer.evaluator import Decision, Evidence
 from kubegrant.problems import printable
 from kubegrant.rbac.matching import YES
 from kubegrant.rbac.objects import KubeObject
-from kubegrant.rbac.rules import Rule
-
-
-def rule_text(rule: Rule) -> str:
-    """Returns the rule on one line: `apiGroups=[""] resources=[pods] verbs=[get, list]`."""
-    words = ((key, (word or '""' for word in values)) for key, values in rule.manifest().items())
-    return " ".join(f"{key}=[{', '.join(values)}]" for key, values in words)
+from kubegrant.rbac.rules import rule_text
 
 
 def route(evidence: Evidence) -> str:

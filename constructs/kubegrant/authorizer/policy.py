@@ -10,11 +10,11 @@ from kubegrant.authorizer.implied.grants import Implied, ImpliedGrant
 from kubegrant.authorizer.implied.memberships import memberships_in
 from kubegrant.authorizer.members import NO_MEMBERS, Members
 from kubegrant.authorizer.source import RBAC_KINDS, Gap, Source
-from kubegrant.expand.access.expiry_jobs import bindings_of_jobs
 from kubegrant.loading import LoadedSpec
 from kubegrant.problems import Notice
 from kubegrant.rbac.aggregation import Aggregation
 from kubegrant.rbac.api_resources import Catalogue, defined_by
+from kubegrant.rbac.expiry_jobs import bindings_of_jobs
 from kubegrant.rbac.names import CRD_KIND, NAMESPACE_NAME_LABEL
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource, Role, Subject
 from kubegrant.rbac.rules import Rule

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from kubegrant.problems import Notice, Place, Problem
 from kubegrant.rbac.names import CRD_KIND
 from kubegrant.rbac.objects import KubeObject, ObjectKey
-from kubegrant.spec.base import Model
+
+if TYPE_CHECKING:  # a deploy's steps import this module, and the models are slow to load
+    from kubegrant.spec.base import Model
 
 # The kinds that the spec can let go or delete, with the API group of each.
 _GROUPS = {"Namespace": "", CRD_KIND: ".apiextensions.k8s.io", "ArgoCD": ".argoproj.io"}
@@ -42,7 +45,7 @@ def clashes(objects: Iterable[KubeObject | Unmanaged]) -> Iterator[Problem]:
             yield Problem(each.place, message, "keep one, or rename one")
 
 
-def exactly_one(entry: Model, what: str, *keys: str) -> Iterator[Problem]:
+def exactly_one(entry: "Model", what: str, *keys: str) -> Iterator[Problem]:
     """Yields a problem unless the entry sets exactly one of `keys`. `what` is their purpose, such as "scope"."""
     chosen = [key for key in keys if getattr(entry, key) not in (None, False)]
     if not chosen:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from typing import Any, Self
 
-from kubegrant.authorizer.explain import rule_text
 from kubegrant.expand.operators.published import Published
 from kubegrant.problems import first_few
 from kubegrant.rbac.added_keys import SECTIONS, Section, changes_access
@@ -14,7 +13,7 @@ from kubegrant.rbac.objects import Binding, KubeObject, Resource, Role, Subject
 from kubegrant.rbac.permissions import as_rules, not_allowed_by
 from kubegrant.rbac.quantities import amount_of
 from kubegrant.rbac.requests import canonical
-from kubegrant.rbac.rules import Rule
+from kubegrant.rbac.rules import Rule, rule_text
 
 # These guard access, so a field that is added to one can switch it off.
 POLICY_KINDS = ("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding")

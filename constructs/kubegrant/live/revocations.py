@@ -5,24 +5,22 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any
 
-from kubegrant.authorizer.index import AccessIndex
-from kubegrant.authorizer.policy import combine
-from kubegrant.authorizer.source import RBAC_KINDS, Source
 from kubegrant.cluster.client import Cluster
 from kubegrant.cluster.connection import ClusterError
-from kubegrant.expand.access.expiry_jobs import is_job_for
 from kubegrant.live.diff import Diff, Difference, Part, State, rules_text, staying_roles, subjects_text
 from kubegrant.live.objects import AT_ONCE, LiveObjects, path_to
 from kubegrant.problems import first_few
 from kubegrant.rbac.added_keys import SECTIONS
+from kubegrant.rbac.expiry_jobs import is_job_for
 from kubegrant.rbac.intersection import intersection
 from kubegrant.rbac.names import INTERCEPTING_KINDS
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role, Subject
 from kubegrant.rbac.permissions import allows_all_of
-from kubegrant.rbac.requests import canonical
+from kubegrant.rbac.requests import canonical, identity_of
+from kubegrant.rbac.rules import Rule
 from kubegrant.unknowns import Unknown
 
 _ROUNDS = 8  # a round can make work for the next, as when an aggregated role follows a role that it selects
@@ -88,11 +86,13 @@ class _Comparison:
         return [revocation for revocation in found if revocation]
 
     @cached_property
-    def _index(self) -> AccessIndex:
-        """The declared objects, with the live roles that they may use. No one else's binding is in it."""
-        objects = (*staying_roles(self._others), *self._declared.values())
-        after = Source(name="the project", kind="spec", objects=objects, complete_kinds=RBAC_KINDS)
-        return AccessIndex(combine(Source(name="nothing", kind="built-in"), [after]))
+    def _declared_roles(self) -> dict[tuple[Subject, str], list[ObjectKey]]:
+        """The roles that the declared bindings give to each subject in each namespace, with "" for cluster-wide."""
+        roles: dict[tuple[Subject, str], list[ObjectKey]] = {}
+        for binding in (item for item in self._declared.values() if isinstance(item, Binding)):
+            for subject in binding.subjects:
+                roles.setdefault((canonical(subject), binding.namespace), []).append(binding.role_key)
+        return roles
 
     def _of_bindings(self) -> list[Revocation]:
         bindings = [item for item in self._ours.values() if isinstance(item, Binding)]
@@ -141,11 +141,13 @@ class _Comparison:
             return True
         if not self._spare_replaced:
             return False
-        held = list(self._index.held_by(subject, binding.namespace))
-        if any(assignment.binding.role_key == binding.role_key for assignment in held):
+        groups = (Subject("Group", name) for name in identity_of(subject).groups)
+        scopes = product((subject, *groups), {"", binding.namespace})
+        held = [role for scope in scopes for role in self._declared_roles.get(scope, ())]
+        if binding.role_key in held:
             return True
         role = self._live_roles.get(binding.role_key)
-        allowed = tuple(effective.rule for assignment in held for effective in assignment.role.rules)
+        allowed = tuple(rule for key in held for rule in self._rules_after_deploy(key))
         if not (role and role.rules and allows_all_of(allowed, role.rules)):
             return False
         self._spared_roles.add(role.key)
@@ -202,13 +204,13 @@ class _Comparison:
 
     def _is_replaced_where_aggregated(self, role: Role) -> bool:
         """Returns whether the role feeds others, and only with permissions that those are to keep."""
-        fed = [self._index_role(other) for other in self._diff.aggregating(role, role.labels)]
-        return bool(fed) and all(other and allows_all_of(self._diff.wanted_rules(other), role.rules) for other in fed)
+        fed = self._diff.aggregating(role, role.labels)
+        return bool(fed) and all(allows_all_of(self._rules_after_deploy(other.key), role.rules) for other in fed)
 
-    def _index_role(self, live: Role) -> Role | None:
-        """Returns a live role as it will be after a deploy, or None if it will be gone."""
-        after = self._declared.get(live.key) if live.key in self._ours else staying_roles([live])[0]
-        return after if isinstance(after, Role) else None
+    def _rules_after_deploy(self, key: ObjectKey) -> tuple[Rule, ...]:
+        others = staying_roles([self._live_roles[key]]) if key in self._live_roles and key not in self._ours else [None]
+        role = self._declared.get(key) or others[0]
+        return self._diff.wanted_rules(role) if isinstance(role, Role) else ()
 
 
 Finding = tuple[Sequence[Revocation], LiveObjects]  # revocations, and the reading of the cluster that they are from

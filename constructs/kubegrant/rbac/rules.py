@@ -45,3 +45,9 @@ def rule_of(group: str, resources: str, verbs: str, names: str = "") -> Rule:
 
 ON_ALL_RESOURCES = rule_of("*", "*", "*")  # every verb on every resource
 CLUSTER_ADMIN_RULES = (ON_ALL_RESOURCES, Rule(non_resource_urls=("*",), verbs=("*",)))
+
+
+def rule_text(rule: Rule) -> str:
+    """Returns the rule on one line: `apiGroups=[""] resources=[pods] verbs=[get, list]`."""
+    words = ((key, (word or '""' for word in values)) for key, values in rule.manifest().items())
+    return " ".join(f"{key}=[{', '.join(values)}]" for key, values in words)

@@ -14,15 +14,11 @@ from pydantic_core import ErrorDetails
 
 from kubegrant.problems import InvalidValue, Place, Problem, SpecError, quoted
 from kubegrant.spec.parsing.tree import Entries, Items, below, is_null, locate, snake_case
-from kubegrant.spec.references import Reference, reference_to
+from kubegrant.spec.references import Reference, UnresolvedNonText, described, reference_to
 from kubegrant.spelling import did_you_mean, nearest
 from kubegrant.unknowns import is_other_token, with_tokens
 
 _NO_SOURCE = Entries(place=Place())
-
-
-class UnresolvedNonText:
-    """Takes the place of an unresolved list, map, number or flag, so that the field that gets it is refused."""
 
 
 class NonTextKey(str):
@@ -164,19 +160,6 @@ def _means_default(value: object, field: FieldInfo) -> bool:
 
 def _keys_of(model: type[Model]) -> str:
     return ", ".join(field.alias or name for name, field in model.model_fields.items())
-
-
-def described(value: object) -> str:
-    """Returns how a message names a value of the wrong type, such as "a list" or "nothing"."""
-    if is_null(value):
-        return "nothing"
-    if isinstance(value, Mapping):
-        return "a map"
-    if isinstance(value, Reference):
-        return f"a {value.kind} resource"
-    if isinstance(value, UnresolvedNonText):
-        return "a Terraform token that is not text"
-    return "a list" if isinstance(value, list) else quoted(value)
 
 
 def from_python(value: Any, place: Place, read_text: Callable[[str], str] = with_tokens) -> Any:

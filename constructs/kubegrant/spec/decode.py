@@ -10,8 +10,8 @@ from kubegrant.rbac.objects import Binding, KubeObject, Resource, Role, RoleKind
 from kubegrant.rbac.owners import OWNER
 from kubegrant.rbac.rules import Rule
 from kubegrant.rbac.selectors import Requirement, Selector, SelectorOperator
-from kubegrant.spec.base import described
 from kubegrant.spec.parsing.tree import is_null, plain
+from kubegrant.spec.references import described
 from kubegrant.spelling import did_you_mean, nearest
 from kubegrant.unknowns import Unknown
 

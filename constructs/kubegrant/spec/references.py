@@ -4,11 +4,12 @@ They are told by their attributes, since to import their classes would start Nod
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from kubegrant.problems import InvalidValue
+from kubegrant.problems import InvalidValue, quoted
+from kubegrant.spec.parsing.tree import is_null
 from kubegrant.unknowns import concat, from_template
 
 ReferenceKind = Literal["Namespace", "ServiceAccount"]
@@ -86,3 +87,20 @@ def references_in(source: object) -> Iterator[Reference]:
     elif isinstance(source, dict | list):
         for item in source.values() if isinstance(source, dict) else source:
             yield from references_in(item)
+
+
+class UnresolvedNonText:
+    """Takes the place of an unresolved list, map, number or flag, so that the field that gets it is refused."""
+
+
+def described(value: object) -> str:
+    """Returns how a message names a value of the wrong type, such as "a list" or "nothing"."""
+    if is_null(value):
+        return "nothing"
+    if isinstance(value, Mapping):
+        return "a map"
+    if isinstance(value, Reference):
+        return f"a {value.kind} resource"
+    if isinstance(value, UnresolvedNonText):
+        return "a Terraform token that is not text"
+    return "a list" if isinstance(value, list) else quoted(value)

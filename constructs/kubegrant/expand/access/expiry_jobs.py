@@ -5,7 +5,6 @@ name alone picks out what is to go, and the job for an earlier expiry can't dele
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -24,17 +23,15 @@ from kubegrant.expand.pods import (
     resource_problems,
 )
 from kubegrant.problems import Problem, Refusal, quoted
-from kubegrant.rbac.markers import EXPIRES, OURS, has_our_label
+from kubegrant.rbac.expiry_jobs import JOB_PREFIX, rule_to_delete
+from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.names import POD_SECURITY_ENFORCE, RBAC_GROUP
 from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role, service_account
-from kubegrant.rbac.rules import Rule
 from kubegrant.spec.access import NOBODY, ExpiryOptions
-from kubegrant.unknowns import Unknown
 
 # A schedule has no year, so a job that is made any earlier would fire a year too soon.
 _HORIZON = timedelta(days=360)
 _CRON_JOB_NAME_LENGTH = 52
-_JOB_PREFIX = "expire"
 
 # OpenShift admits a pod only as a user of its namespace's range, while elsewhere the pod must name a user, or it would
 # run as root. OpenShift leaves alone a namespace that comes with a range, so ours comes with the jobs' user. It must
@@ -106,7 +103,7 @@ def _job_objects(name: str, binding: ExpiringBinding, options: ExpiryOptions) ->
     The job's rights come from a ClusterRole. A Role would sit in the grant's namespace, where `admin` could delete it.
     """
     common: dict[str, Any] = {"name": name, "labels": OURS, "place": binding.place, "if_taken": IfTaken.RENAME}
-    rule = _rule_to_delete(binding.kind, binding.name)
+    rule = rule_to_delete(binding.kind, binding.name)
     by_name = ["--all-namespaces", f"--field-selector=metadata.name={binding.name}"]
     target = by_name if binding.namespace else [binding.name]
     role = Role(rules=(rule,), **common)
@@ -121,57 +118,10 @@ def _job_objects(name: str, binding: ExpiringBinding, options: ExpiryOptions) ->
     yield Resource(api_version="batch/v1", type="CronJob", namespace=options.namespace, body={"spec": spec}, **common)
 
 
-def _rule_to_delete(kind: str, name: str) -> Rule:
-    # A list that selects one name is authorized by `resourceNames`, like a request for that object.
-    verbs = ("list", "delete") if kind == "RoleBinding" else ("delete",)
-    return Rule(api_groups=(RBAC_GROUP,), resources=(f"{kind.lower()}s",), resource_names=(name,), verbs=verbs)
-
-
 def job_name(binding: Binding) -> str:
     """Returns the name of the CronJob for an expiring binding, and of its ServiceAccount, role and binding."""
     words = binding.name.rpartition("-")[0]
-    return unique_name(_JOB_PREFIX, words, identity=(binding.kind, binding.name), length=_CRON_JOB_NAME_LENGTH)
-
-
-def is_job_for(binding: Binding, job: Binding, role: Role) -> bool:
-    """Returns whether a live binding and its role are those of a job for `binding`, with nothing added."""
-    return _target_of(job, role) == (binding.kind, binding.name)
-
-
-def bindings_of_jobs(objects: Mapping[ObjectKey, KubeObject], *, is_complete: bool) -> Iterator[Binding]:
-    """Yields the ClusterRoleBindings that let an expiry job delete an expiring grant's bindings, and do nothing else.
-
-    Anybody can copy a job's name and label, so what it may delete decides. A job whose bindings are not among the
-    objects counts only if those are all of the cluster's. Otherwise it might be aimed at one that was not read.
-    """
-    bindings = [item for item in objects.values() if isinstance(item, Binding)]
-    by_name: dict[tuple[str, str], list[Binding]] = defaultdict(list)
-    for binding in bindings:
-        by_name[binding.kind, binding.name].append(binding)
-    for job in bindings:
-        if not (job.name.startswith(f"{_JOB_PREFIX}-") and has_our_label(job.labels)):
-            continue
-        role = objects.get(job.role_key)
-        if isinstance(role, Role) and (target := _target_of(job, role)):
-            deleted = by_name.get(target, ())
-            if (deleted or is_complete) and all(EXPIRES in binding.annotations for binding in deleted):
-                yield job
-
-
-def _target_of(job: Binding, role: Role) -> tuple[str, str] | None:
-    """Returns the kind and name of the bindings that a job may delete, or None if it is not shaped like a job.
-
-    The digest in its name is not compared, since a deploy changes that if another project has the name.
-    """
-    holders = [(subject.kind, subject.name) for subject in job.subjects]
-    if job.namespace or holders != [("ServiceAccount", job.name)] or role.aggregates or len(role.rules) != 1:
-        return None
-    [rule] = role.rules
-    if len(rule.resource_names) != 1 or isinstance(name := rule.resource_names[0], Unknown):
-        return None
-    in_order = replace(rule, verbs=tuple(sorted(rule.verbs, reverse=True)))
-    kinds = (kind for kind in ("RoleBinding", "ClusterRoleBinding") if in_order == _rule_to_delete(kind, name))
-    return next(((kind, name) for kind in kinds), None)
+    return unique_name(JOB_PREFIX, words, identity=(binding.kind, binding.name), length=_CRON_JOB_NAME_LENGTH)
 
 
 def _schedule(expiry: Expiry) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from kubegrant.problems import Notice, Problem, quoted
-from kubegrant.spec.base import Model, described
+from kubegrant.spec.base import Model
+from kubegrant.spec.references import described
 from kubegrant.spelling import Likeness, did_you_mean, nearest
 from kubegrant.unknowns import Unknown
 

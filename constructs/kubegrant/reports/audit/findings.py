@@ -8,7 +8,8 @@ from kubegrant.audit.extents import Extents, Reach
 from kubegrant.audit.findings import EscalationPath, Finding, Step
 from kubegrant.audit.removals import Removal
 from kubegrant.authorizer.evaluator import Evidence
-from kubegrant.authorizer.explain import route, rule_text
+from kubegrant.authorizer.explain import route
+from kubegrant.rbac.rules import rule_text
 from kubegrant.reports.answers import Json, evidence_json, key_json, step_json, subject_json
 from kubegrant.reports.style import Tone
 from kubegrant.reports.subject_names import SubjectNames, members_json

@@ -9,7 +9,6 @@ from datetime import datetime
 
 from kubegrant.audit.acceptances import AuditResult
 from kubegrant.authorizer.bootstrap_policy import BootstrapPolicy
-from kubegrant.authorizer.explain import rule_text
 from kubegrant.authorizer.index import AccessIndex
 from kubegrant.authorizer.logged import Coverage
 from kubegrant.authorizer.policy import Policy
@@ -18,6 +17,7 @@ from kubegrant.grants.listing import subject_finder
 from kubegrant.grants.rows import GrantRow, GrantState, teams_of_namespaces
 from kubegrant.problems import printable
 from kubegrant.rbac.objects import Role
+from kubegrant.rbac.rules import rule_text
 from kubegrant.reports.answers import Json
 from kubegrant.reports.audit.page_findings import PageFindings
 from kubegrant.reports.audit.page_subjects import PageSubjects, present

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from kubegrant.authorizer.explain import rule_text
 from kubegrant.rbac.objects import RoleRef, Subject, scope_text
 from kubegrant.rbac.permissions import Permission, as_rules
 from kubegrant.rbac.requests import user_name
+from kubegrant.rbac.rules import rule_text
 from kubegrant.reports.review.entries import MAX_LISTED, Entry, Sign, listed_or_counted
 from kubegrant.reports.subject_names import SubjectNames
 from kubegrant.review.access_diff import (

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kubegrant.authorizer.explain import rule_text
 from kubegrant.authorizer.policy import Policy
 from kubegrant.rbac.objects import Role, RoleRef
 from kubegrant.rbac.permissions import Permission, PermissionSet, as_rules, permissions_in
+from kubegrant.rbac.rules import rule_text
 from kubegrant.review.access_diff import CHANGES_ACCESS, AccessChange, Effect
 from kubegrant.review.event import Event, EventKind
 from kubegrant.review.terraform_resources import Action

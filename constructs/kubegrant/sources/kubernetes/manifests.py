@@ -10,10 +10,10 @@ from kubegrant.problems import Place, Problem, SpecError
 from kubegrant.rbac.objects import KubeObject, ObjectKey, Resource, access_terms
 from kubegrant.sources.kubernetes.bootstrap_snapshot import built_in
 from kubegrant.sources.kubernetes.unread_kinds import as_applied, gaps_in, placeholders_in
-from kubegrant.spec.base import described
 from kubegrant.spec.decode import metadata_of, object_of
 from kubegrant.spec.parsing.limits import MAX_PROBLEMS
 from kubegrant.spec.parsing.tree import Entries, below, is_null
+from kubegrant.spec.references import described
 from kubegrant.unknowns import Unknown
 
 UNNAMED_NAMESPACE = Unknown("(not named: give --default-namespace)")

@@ -49,7 +49,7 @@ def planned_labels(plan: Mapping[str, Any]) -> dict[ObjectKey, Mapping[str, str 
 def _of_last_step(plan: Mapping[str, Any], prefix: str) -> dict[ObjectKey, Any]:
     found: dict[ObjectKey, Any] = {}
     for entry in plan.get("resource_changes") or ():
-        is_last_step = entry["type"] == "terraform_data" and entry["name"].startswith(FINISH_STEP)
+        is_last_step = entry["address"].startswith(f"terraform_data.{FINISH_STEP}")
         shown = nested(entry, "change", "after", "input")
         if is_last_step and "create" in entry["change"]["actions"] and isinstance(shown, dict):
             found |= {

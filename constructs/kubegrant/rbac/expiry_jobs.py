@@ -1,0 +1,60 @@
+"""The rights of an expiry job, and how to tell that a live role and binding have those and no more."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from kubegrant.rbac.markers import EXPIRES, has_our_label
+from kubegrant.rbac.names import RBAC_GROUP
+from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
+from kubegrant.rbac.rules import Rule
+from kubegrant.unknowns import Unknown
+
+JOB_PREFIX = "expire"
+
+
+def rule_to_delete(kind: str, name: str) -> Rule:
+    # A list that selects one name is authorized by `resourceNames`, like a request for that object.
+    verbs = ("list", "delete") if kind == "RoleBinding" else ("delete",)
+    return Rule(api_groups=(RBAC_GROUP,), resources=(f"{kind.lower()}s",), resource_names=(name,), verbs=verbs)
+
+
+def is_job_for(binding: Binding, job: Binding, role: Role) -> bool:
+    """Returns whether a live binding and its role are those of a job for `binding`, with nothing added."""
+    return _target_of(job, role) == (binding.kind, binding.name)
+
+
+def bindings_of_jobs(objects: Mapping[ObjectKey, KubeObject], *, is_complete: bool) -> Iterator[Binding]:
+    """Yields the ClusterRoleBindings that let an expiry job delete an expiring grant's bindings, and do nothing else.
+
+    Anybody can copy a job's name and label, so what it may delete decides. A job whose bindings are not among the
+    objects counts only if those are all of the cluster's. Otherwise it might be aimed at one that was not read.
+    """
+    bindings = [item for item in objects.values() if isinstance(item, Binding)]
+    by_name: dict[tuple[str, str], list[Binding]] = defaultdict(list)
+    for binding in bindings:
+        by_name[binding.kind, binding.name].append(binding)
+    for job in bindings:
+        if not (job.name.startswith(f"{JOB_PREFIX}-") and has_our_label(job.labels)):
+            continue
+        role = objects.get(job.role_key)
+        if isinstance(role, Role) and (target := _target_of(job, role)):
+            deleted = by_name.get(target, ())
+            if (deleted or is_complete) and all(EXPIRES in binding.annotations for binding in deleted):
+                yield job
+
+
+def _target_of(job: Binding, role: Role) -> tuple[str, str] | None:
+    """Returns the kind and name of the bindings that a job may delete, or None if it is not shaped like a job.
+
+    The digest in its name is not compared, since a deploy changes that if another project has the name.
+    """
+    holders = [(subject.kind, subject.name) for subject in job.subjects]
+    if job.namespace or holders != [("ServiceAccount", job.name)] or role.aggregates or len(role.rules) != 1:
+        return None
+    [rule] = role.rules
+    if len(rule.resource_names) != 1 or isinstance(name := rule.resource_names[0], Unknown):
+        return None
+    in_order = replace(rule, verbs=tuple(sorted(rule.verbs, reverse=True)))
+    kinds = (kind for kind in ("RoleBinding", "ClusterRoleBinding") if in_order == rule_to_delete(kind, name))
+    return next(((kind, name) for kind in kinds), None)
