@@ -3,12 +3,13 @@
 import base64
 import json
 import time
+import zipfile
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from kubegrant.clock import format_time
 from kubegrant.live.argocd_users.live import config_map_path, secret_path
-from kubegrant.live.argocd_users.signing import Token, read_entries, write_entries
+from kubegrant.live.argocd_users.signing import Token, TokenEntry, read_entries, write_entries
 from kubegrant.sandbox.argocd import argocd_objects
 from kubegrant.sandbox.processes import eventually
 
@@ -43,9 +44,12 @@ def set_passwords(server, *users):
 
 
 def files_of(deployment, stack):
-    """Returns, as one text, all that Terraform keeps for a stack: its configuration, its state and a plan."""
-    plan = json.dumps(deployment.plan(stack))
-    return plan + "".join((deployment.folder / stack / n).read_text() for n in ("cdk.tf.json", "terraform.tfstate"))
+    """Returns, as one text, all that Terraform keeps for a stack: its configuration, its state and a saved plan."""
+    folder, texts = deployment.folder / stack, [json.dumps(deployment.plan(stack))]
+    with zipfile.ZipFile(folder / "tfplan") as plan:
+        texts += [plan.read(name).decode(errors="replace") for name in plan.namelist()]
+    texts += [path.read_text() for path in (folder / "cdk.tf.json", folder / "terraform.tfstate") if path.exists()]
+    return "".join(texts)
 
 
 def encoded(value):
@@ -100,7 +104,8 @@ class Install:
     def age(self, user, days, lifetime=30):
         """Returns a token that was issued `days` ago, after putting it in place of the user's own."""
         key = self.data("argocd-secret")["server.secretkey"]
-        token = Token.mint(user, key, int(time.time()) - days * DAY, lifetime * DAY)
+        issued = int(time.time()) - days * DAY
+        token = Token.sign(user, TokenEntry.new(issued, lifetime * DAY), key, issued)
         values = {"tokens": write_entries([token.entry]), "passwordMtime": time_in(days=-days - 1)}
         self.edit("argocd-secret", {f"accounts.{user}.{key}": value for key, value in values.items()})
         self.edit(f"{user}-local-user", {"apiToken": token.text})

@@ -15,8 +15,9 @@ from kubegrant.problems import KubegrantError, Notice, Place, SpecError
 from kubegrant.reports.revocations import revocations_json, revocations_text
 
 HELP = Help(
-    description="""Takes away the bindings, subjects and role rules that the spec's project has in the cluster and the
-        spec no longer grants. It talks straight to the API server, so it needs no Node, Terraform state or lock, and no
+    description="""Takes away the bindings, subjects, role rules and Argo CD users that the spec's project has in the
+        cluster and the spec no longer grants.
+        It talks straight to the API server, so it needs no Node, Terraform state or lock, and no
         failing check stops it. It never grants anything, and leaves access that was only renamed or moved to another
         layout. It shows what it will do, and asks first. Deploy afterwards as usual.""",
     examples={
@@ -54,7 +55,7 @@ def run(arguments: Namespace) -> int:
         warn(notice for spec in specs for notice in spec.tolerated)
         warn(Notice(Place(), warning) for each in pending for warning in each.warnings)
 
-    total = sum(len(each.revocations) for each in pending)
+    total = sum(len(each.revocations) + len(each.users.revocations) for each in pending)
     is_wanted = bool(total) and not arguments.dry_run
     is_confirmed = is_wanted and (arguments.yes or _user_agrees(pending, arguments.format))
     for each in pending if is_confirmed else ():
@@ -63,6 +64,10 @@ def run(arguments: Namespace) -> int:
                 revoke(each)
         except KubegrantError as error:
             errors[each.spec.cluster] = error
+
+    for found in pending:
+        if found.users.errors:
+            errors.setdefault(found.spec.cluster, KubegrantError("; ".join(found.users.errors)))
 
     if arguments.format == "json":
         print_report(revocations_json(pending, errors, is_carried_out=is_confirmed))

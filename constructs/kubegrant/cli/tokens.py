@@ -11,6 +11,7 @@ from kubegrant.cli.terminal import style_for
 from kubegrant.cluster.client import Cluster
 from kubegrant.live.argocd_users.inspection import inspect_tokens
 from kubegrant.live.argocd_users.status import are_fine
+from kubegrant.live.revoke import claimant_of
 from kubegrant.reports.tokens import statuses_json, statuses_text
 
 HELP = Help(
@@ -49,7 +50,7 @@ def run(arguments: Namespace) -> int:
     loaded = loaded_spec(arguments)
     cluster = Cluster.connect(context=arguments.context or loaded.context, timeout=arguments.timeout)
     with working(f"Reading {cluster.server}"):
-        found = inspect_tokens(loaded.spec, cluster, arguments.namespace)
+        found = inspect_tokens(loaded.spec, cluster, claimant_of(loaded), arguments.namespace)
     if arguments.format == "json":
         print_report(statuses_json(found))
     elif found:

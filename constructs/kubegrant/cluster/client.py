@@ -62,11 +62,6 @@ class Cluster:
             raise ClusterError("the kubernetes provider has neither a kubeconfig nor a host; set config_path on it")
         return cls(provider_target(provider, provider_kubeconfigs(provider)))
 
-    @classmethod
-    def of_provider_or_kubeconfig(cls, provider: Mapping[str, Any]) -> Self:
-        """Returns the provider's connection or, if its settings name no cluster, that of KUBECONFIG."""
-        return cls.of_provider(provider) if names_cluster(provider) else cls.connect()
-
     def impersonating(self, user: str, groups: Sequence[str] = ()) -> Self:
         """Returns the same connection, acting as this user in place of any that the kubeconfig names in `as`."""
         other = copy(self)

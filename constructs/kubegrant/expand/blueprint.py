@@ -135,8 +135,7 @@ def _managers(operators: Sequence[OperatorSpec]) -> Iterator[Output]:
 
 def _argocd_resources(instances: Sequence[ArgoCd]) -> Iterator[Output]:
     for instance in instances:
-        if instance.mode == "operator":
-            yield from expand_argocd_resource(instance)
+        yield from expand_argocd_resource(instance)
 
 
 def _deleted_namespaces(blueprint: Blueprint) -> set[str]:

@@ -85,8 +85,10 @@ def to_revoke(declared: Resource | None, live: Json, spared: Collection[str] = (
 
     live_lines = _lines(spec)
     theirs = [line for line in live_lines if line not in before.lines]
-    staying = [*theirs, *(_lines(declared_spec) if declared else before.found)]
-    staying += [line for line in live_lines if subject_of(line) in spared]
+    new_users = wanted.keys() - {*before.users}
+    staying = [line for line in _lines(declared_spec) if line in live_lines or subject_of(line) not in new_users]
+    staying += [line for line in live_lines if line in theirs or subject_of(line) in spared]
+    staying += [] if declared else before.found
     policy = narrowed(live_lines, staying, live_lines)
     if users == _entries(spec) and policy == live_lines:
         return {}

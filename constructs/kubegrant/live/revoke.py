@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from kubegrant import settings
 from kubegrant.cluster.client import Cluster, path_of
 from kubegrant.cluster.connection import ClusterError
+from kubegrant.live.argocd_users.revocation import UserRevocations, find_user_revocations, revoke_users
 from kubegrant.live.declared import HOME
 from kubegrant.live.objects import ACCESS_KINDS, LiveObjects, read_objects
 from kubegrant.live.ownership import Claimant, Whose, spec_place, stranger_problem
@@ -34,6 +36,8 @@ class PendingRevocations:
     revocations: Sequence[Revocation]
     left: Sequence[Revocation]  # what would go too, if the parts of the spec that can't be read granted nothing
     warnings: Sequence[str]
+    users: UserRevocations
+    claimant: Claimant
     own: frozenset[ObjectKey] = frozenset()  # the objects through which the caller itself manages roles and bindings
     is_undeployed: bool = False  # the spec declares roles or bindings, and the cluster has none of the project's
 
@@ -116,16 +120,22 @@ def find_revocations(spec: LoadedSpec, cluster: Cluster) -> PendingRevocations:
     reading = _Reading(spec, cluster)
     found = reading.revocations()
     own = _own_rights(found, reading.live, cluster)
-    # Argo CD's users join here.
+    users = find_user_revocations(spec, cluster, reading.claimant)
+    has_any = users.has_users or Whose.OURS in reading.owners.values()
+    declares_users = any(instance.local_users and not instance.delete for instance in spec.spec.argocd)
+    is_undeployed = reading.is_undeployed or (declares_users and not has_any)
+    warnings = _warnings(spec, reading, cluster, is_elsewhere=is_undeployed or not has_any)
     return PendingRevocations(
         spec=spec,
         cluster=cluster,
         live=reading.live,
         revocations=found,
         left=reading.left(found),
-        warnings=[*_warnings(spec, reading, cluster), *_warning_of_own_rights(own)],
+        warnings=[*warnings, *users.warnings, *_warning_of_own_rights(own)],
+        users=users,
+        claimant=reading.claimant,
         own=own,
-        is_undeployed=reading.is_undeployed,
+        is_undeployed=is_undeployed,
     )
 
 
@@ -146,7 +156,11 @@ def revoke(pending: PendingRevocations) -> None:
 
     others = agreed.keys() - pending.own
     first = [revocation for revocation in pending.revocations if revocation.item.key in others]
-    problems = take_away(cluster, (first, pending.live), lambda: found_among(others))
+    # The users go first, since the caller may be about to lose its rights over Argo CD's Secrets.
+    problems = revoke_users(
+        pending.users, cluster, partial(find_user_revocations, pending.spec, cluster, pending.claimant)
+    )
+    problems += take_away(cluster, (first, pending.live), lambda: found_among(others))
     if pending.own and problems:
         problems.append("your own rights stay, so that you can try again")
     elif pending.own:
@@ -166,11 +180,11 @@ def _give_up_own_rights(cluster: Cluster, found: Finding, find_again: Callable[[
     return [*unseen, *take_away(cluster, again, find_again)]
 
 
-def _warnings(spec: LoadedSpec, reading: _Reading, cluster: Cluster) -> Iterator[str]:
+def _warnings(spec: LoadedSpec, reading: _Reading, cluster: Cluster, *, is_elsewhere: bool) -> Iterator[str]:
     for owner, whose in sorted(reading.owners.items()):
         if owner.project == spec.project and whose is not Whose.OURS:
             yield f"the objects of {owner} are left to a deploy"
-    if Whose.OURS not in reading.owners.values():
+    if is_elsewhere:
         project = f"the project {spec.project}" if spec.project else "this project"
         remedy = "check the kubeconfig's context, and that you are in the folder from which the project is deployed"
         yield f"no role or binding in {cluster.server} belongs to {project}; {remedy}"

@@ -31,6 +31,11 @@ _STEPS = {
     "finish": "deploy_steps.finish",
     "destroy": "deploy_steps.destroy",
     "rollout": "rollout.wait",
+    "plan-users": "argocd_users.steps.plan",
+    "check-user": "argocd_users.steps.check",
+    "sign-token": "argocd_users.steps.sign",
+    "sweep-users": "argocd_users.steps.sweep",
+    "revoke-users": "argocd_users.steps.revoke",
 }
 NEEDS_A_CLUSTER = (
     "kubegrant must reach the cluster when Terraform plans. If this stack can't do that, such as one that creates its "

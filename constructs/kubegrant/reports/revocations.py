@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from kubegrant.live.argocd_users.revocation import UserRevocation
 from kubegrant.live.diff import subjects_text
 from kubegrant.live.revocations import Revocation
 from kubegrant.live.revoke import PendingRevocations
@@ -14,11 +15,13 @@ def revocations_text(clusters: Sequence[PendingRevocations]) -> str:
         where = (
             f"{f'the project {each.spec.project}' if each.spec.project else 'this project'} in {each.cluster.server}"
         )
-        lines.append(f"To revoke from {where}:" if each.revocations else f"There is nothing to revoke from {where}.")
-        lines += [f"  - {revocation}" for revocation in each.revocations]
-        if each.left:
+        revocations = [*each.revocations, *each.users.revocations]
+        lines.append(f"To revoke from {where}:" if revocations else f"There is nothing to revoke from {where}.")
+        lines += [f"  - {revocation}" for revocation in revocations]
+        if each.left or each.users.left:
             lines.append("Left as it is, since a part of the spec that can't be read may still grant it:")
             lines += [f"  ? {revocation.item}{_subjects(revocation)}" for revocation in each.left]
+            lines += [f"  ? {revocation.target}" for revocation in each.users.left]
     return "\n".join(map(printable, lines))
 
 
@@ -36,13 +39,23 @@ def revocations_json(
                 "server": each.cluster.server,
                 "revoked": is_carried_out and each.spec.cluster not in errors,
                 "warnings": [*map(str, each.spec.tolerated), *each.warnings],
-                "revocations": [*map(_entry, each.revocations)],
-                "left": [*map(_entry, each.left)],
+                "revocations": [*map(_entry, each.revocations), *map(_user_entry, each.users.revocations)],
+                "left": [*map(_entry, each.left), *map(_user_entry, each.users.left)],
                 "unread": [str(unread.problem) for unread in each.spec.unread],
             }
             for each in clusters
         ],
         "errors": [{"cluster": name, "message": str(error)} for name, error in errors.items()],
+    }
+
+
+def _user_entry(revocation: UserRevocation) -> dict[str, object]:
+    return {
+        "kind": revocation.kind,
+        "namespace": revocation.namespace,
+        "name": revocation.name,
+        "action": "delete" if revocation.is_removal else "update",
+        "message": str(revocation),
     }
 
 

@@ -83,15 +83,12 @@ class ArgoCd(Model):
     owner: Annotated[ExactName, KNOWN] | None = Field(
         default=None, description="Distinguishes this project's local users from other projects' in the same Argo CD."
     )
-    read_through_provider: Flag = Field(
-        default=False,
-        description="Reads Argo CD through the Terraform provider, for a provider that has no kubeconfig. "
-        "This puts Argo CD's signing key into Terraform state.",
-    )
+    read_through_provider: Flag = Field(default=False, description="Does nothing, and can be removed.")
     spec: PassedThrough = Field(default={}, description="In `mode: operator`, the rest of the ArgoCD resource's spec.")
     adopt: Flag = Field(
         default=False, description="Take over those of its ClusterRoles, bindings and ArgoCD resource that exist."
     )
+    delete: Flag = Field(default=False, description="Delete the ArgoCD resource, and that Argo CD with it.")
 
     @property
     def label_style(self) -> LabelStyle:

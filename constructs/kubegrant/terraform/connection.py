@@ -57,19 +57,3 @@ def default_provider(stack: TerraformStack) -> TerraformProvider | None:
     """Returns the stack's Kubernetes provider that has no alias, or None if it has none so far."""
     providers = stack.all_providers()
     return next((each for each in providers if each.terraform_resource_type == "kubernetes" and not each.alias), None)
-
-
-def provider_settings(stack: TerraformStack, provider: TerraformProvider | None) -> dict[str, Any]:
-    """Returns the arguments with which `provider`, or else the stack's default provider, reaches its cluster.
-
-    They may hold credentials, so they must never be written to state.
-    """
-    chosen = provider or default_provider(stack)
-    arguments = chosen.to_terraform()["provider"]["kubernetes"][0] if chosen else {}
-    return {key: value for key, value in arguments.items() if key not in ("ignore_annotations", "ignore_labels")}
-
-
-def kubeconfig_settings(stack: TerraformStack, provider: TerraformProvider | None) -> dict[str, Any]:
-    """Returns those of the provider's arguments that name a kubeconfig. They hold no credential, so state may too."""
-    wanted = ("config_path", "config_paths", "config_context", "config_context_cluster", "config_context_auth_info")
-    return {key: value for key, value in provider_settings(stack, provider).items() if key in wanted}

@@ -57,11 +57,9 @@ elif not KUBEGRANT_CDKTN:  # first, since mypy keeps the first definition if it 
     from cdktf_cdktf_provider_kubernetes import manifest as manifest
     from cdktf_cdktf_provider_kubernetes.cluster_role_v1 import *
     from cdktf_cdktf_provider_kubernetes.config_map_v1_data import *
-    from cdktf_cdktf_provider_kubernetes.data_kubernetes_config_map_v1 import *
     from cdktf_cdktf_provider_kubernetes.data_kubernetes_namespace import *
     from cdktf_cdktf_provider_kubernetes.data_kubernetes_namespace_v1 import *
     from cdktf_cdktf_provider_kubernetes.data_kubernetes_resources import *
-    from cdktf_cdktf_provider_kubernetes.data_kubernetes_secret_v1 import *
     from cdktf_cdktf_provider_kubernetes.data_kubernetes_service_account import *
     from cdktf_cdktf_provider_kubernetes.data_kubernetes_service_account_v1 import *
     from cdktf_cdktf_provider_kubernetes.deployment_v1 import *
@@ -69,7 +67,6 @@ elif not KUBEGRANT_CDKTN:  # first, since mypy keeps the first definition if it 
     from cdktf_cdktf_provider_kubernetes.namespace_v1 import *
     from cdktf_cdktf_provider_kubernetes.provider import *
     from cdktf_cdktf_provider_kubernetes.role_v1 import *
-    from cdktf_cdktf_provider_kubernetes.secret_v1 import *
     from cdktf_cdktf_provider_kubernetes.secret_v1_data import *
     from cdktf_cdktf_provider_kubernetes.service_account import *
     from cdktf_cdktf_provider_kubernetes.service_account_v1 import *
@@ -78,11 +75,9 @@ else:
     from cdktn_provider_kubernetes import manifest as manifest
     from cdktn_provider_kubernetes.cluster_role_v1 import *
     from cdktn_provider_kubernetes.config_map_v1_data import *
-    from cdktn_provider_kubernetes.data_kubernetes_config_map_v1 import *
     from cdktn_provider_kubernetes.data_kubernetes_namespace import *
     from cdktn_provider_kubernetes.data_kubernetes_namespace_v1 import *
     from cdktn_provider_kubernetes.data_kubernetes_resources import *
-    from cdktn_provider_kubernetes.data_kubernetes_secret_v1 import *
     from cdktn_provider_kubernetes.data_kubernetes_service_account import *
     from cdktn_provider_kubernetes.data_kubernetes_service_account_v1 import *
     from cdktn_provider_kubernetes.deployment_v1 import *
@@ -90,7 +85,6 @@ else:
     from cdktn_provider_kubernetes.namespace_v1 import *
     from cdktn_provider_kubernetes.provider import *
     from cdktn_provider_kubernetes.role_v1 import *
-    from cdktn_provider_kubernetes.secret_v1 import *
     from cdktn_provider_kubernetes.secret_v1_data import *
     from cdktn_provider_kubernetes.service_account import *
     from cdktn_provider_kubernetes.service_account_v1 import *

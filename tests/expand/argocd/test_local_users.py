@@ -145,7 +145,6 @@ def test_operator_mode_puts_users_and_policy_into_the_resource():
     [
         ({"rotation": "2"}, {}, "has no `rotation`"),
         ({"renew_before": "1h"}, {}, "has no `renew_before`"),
-        ({}, {"read_through_provider": True}, "has no `read_through_provider`"),
         ({}, {"cluster_roles": {"service_accounts": {"server": "x"}}}, "has no `service_accounts`"),
         ({}, {"spec": {"localUsers": []}}, "use `local_users`"),
         ({}, {"spec": {"rbac": "x"}}, "must be a map"),

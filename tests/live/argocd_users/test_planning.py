@@ -14,10 +14,23 @@ from kubegrant.expand.argocd.user_config import config_of
 from kubegrant.expand.argocd.users import ArgoCdUser, Settings, secret_labels
 from kubegrant.live.argocd_users.errors import namespace_missing_argocd
 from kubegrant.live.argocd_users.live import LiveArgoCd, OwnerMarker, UserSecret
+from kubegrant.live.argocd_users.narrowing import narrowing_of
 from kubegrant.live.argocd_users.planning import Claim, plan_users
+from kubegrant.live.argocd_users.signing import Token, read_entries
 from kubegrant.live.argocd_users.status import DeclaredInstance, statuses
+from kubegrant.live.argocd_users.user_secret import secret_for
+from kubegrant.live.ownership import Claimant
+from kubegrant.rbac.owners import Owner
 
-US = Claim("us", "our-state", adopts=False)
+
+def claim_of(project, state, **options):
+    owner = Owner(project, "spec:users", "default", state, f"backend-of-{state}")
+    claimant = Claimant(project=project, cluster="default", stacks=[owner.stack], states=[state])
+    return Claim(owner="us", state=state, project=owner, claimant=claimant, **options)
+
+
+US = claim_of("acme", "our-state")
+COMMAND = replace(US.claimant, states=(), backends=[US.project.backend])
 KEYS = (b"\xff" * 32, b"\x00\xfe" * 16)
 USUAL = Settings(enabled=True, api_key=True, login=False, lifetime=300, auto_renew=True, renew_before=100, rotation="")
 TOKENS, PASSWORD, CUTOFF = (f"accounts.bot.{key}" for key in ("tokens", "password", "passwordMtime"))
@@ -43,16 +56,33 @@ class World:
     def writes(self):
         """Pauses after each, where an apply may be killed."""
         planned = self.plan()
+        if planned["bot.drops_password"]:
+            del self.credentials[PASSWORD]
         self.credentials |= {TOKENS: planned["bot.listed"], CUTOFF: planned["bot.cutoff"]}
         yield
         self.config |= config_of(ArgoCdUser(name="bot", settings=self.declared))
         self.config["kubegrant.owner.bot"] = planned["bot.marker"]
         yield
+        token = self.token
         self.secrets.clear()
-        if "bot.token" in planned:
-            data = {"apiToken": planned["bot.token"], "rotation": self.declared.rotation}
-            self.secrets["bot"] = UserSecret(secret_labels("us"), data)
+        for entry in read_entries(planned["bot.entry"]):
+            if planned["bot.is_new"]:
+                token = Token.sign("bot", entry, self.key, self.now).text
+            self.secrets["bot"] = secret_for(entry, self.declared.rotation, "us", "acme")
+            self.secrets["bot"].data["apiToken"] = token
         yield
+
+    def narrowing(self, policy=""):
+        return narrowing_of(ArgoCdUser(name="bot", settings=self.declared, policy=policy), self.live(), "us", self.now)
+
+    def revoke(self, policy=""):
+        narrowing = self.narrowing(policy)
+        self.credentials = {key: value for key, value in (self.credentials | narrowing.credentials).items() if value}
+        self.config |= narrowing.config
+        self.policies |= narrowing.policies
+        if narrowing.deletes_secret:
+            self.secrets.clear()
+        assert self.narrowing(policy).losses == ()
 
     def apply(self, **changes):
         self.declared = replace(self.declared, **changes)
@@ -92,7 +122,7 @@ class World:
 
     def state(self, owner="us"):
         declared = DeclaredInstance("argocd", [ArgoCdUser(name="bot", settings=self.declared)], owner)
-        [status] = statuses([declared], [self.live()], self.now)
+        [status] = statuses([declared], [self.live()], COMMAND, self.now)
         return status.state
 
 
@@ -103,6 +133,8 @@ def happen(world, event, value):
         world.key = value
     elif event == "switch by hand" and world.config:
         world.config["accounts.bot.enabled"] = value
+    elif event == "revoke":
+        world.revoke()
     elif event == "unlist":
         world.credentials.pop(TOKENS, None)
     elif event == "lose the password":
@@ -121,7 +153,7 @@ CHANGES = [
     *(("wait", seconds) for seconds in (1, 150, 210, 400)),
     *(("key", key) for key in KEYS),
     *(("switch by hand", value) for value in ("true", "false")),
-    *((event, None) for event in ("unlist", "lose the Secret", "lose argocd-cm")),
+    *((event, None) for event in ("revoke", "unlist", "lose the Secret", "lose argocd-cm")),
     *((flag, value) for flag in ("enabled", "api_key", "auto_renew", "login") for value in (True, False)),
     *(("lifetime", seconds) for seconds in (300, 600, None)),
     *(("rotation", value) for value in ("", "b")),
@@ -159,7 +191,8 @@ def test_one_whole_apply_converges_after_anything(rounds):
     world.now += 1
     again = world.plan()
     assert again["bot.cutoff"] == world.credentials[CUTOFF]
-    assert again.get("bot.token") == token
+    assert not again["bot.is_new"]
+    assert world.narrowing().losses == ()
     assert (again["bot.listed"], again["bot.marker"]) == (
         world.credentials[TOKENS],
         world.config["kubegrant.owner.bot"],
@@ -286,6 +319,69 @@ def test_switching_login_off_keeps_the_token_of_a_user_without_a_password():
     assert world.apply(login=False) == token
 
 
+@pytest.mark.parametrize("api_key", [True, False])
+@pytest.mark.parametrize("by", [World.apply, World.revoke, lambda world: next(world.writes())])
+@pytest.mark.parametrize(
+    ("change", "stays"),
+    [(("rotation", "b"), False), (("login", False), False), (("enabled", False), True), (("lifetime", 600), True)],
+)
+def test_a_password_goes_with_a_rotation_or_with_login(change, stays, by, api_key):
+    world = World()
+    world.apply(login=True, api_key=api_key)
+    world.log_in()
+    happen(world, *change)
+    by(world)
+    assert (PASSWORD in world.credentials) == stays
+    world.apply(login=True, enabled=True)
+    world.log_in()
+    world.apply()
+    assert PASSWORD in world.credentials
+
+
+@pytest.mark.parametrize("login", [True, False])
+def test_a_password_that_outlasted_login_goes_too(login):
+    world = World()
+    token = world.apply()
+    world.log_in()
+    assert (world.apply(login=login) == token, PASSWORD in world.credentials) == (not login, False)
+
+
+@pytest.mark.parametrize(
+    ("change", "token_works", "session_works"),
+    [
+        (("rotation", "b"), False, False),
+        (("enabled", False), False, False),
+        (("login", False), False, False),
+        (("api_key", False), False, True),
+        (("lifetime", 600), True, True),
+    ],
+)
+def test_revoke_ends_for_good_what_the_spec_has_ended(change, token_works, session_works):
+    world = World()
+    token, session = world.apply(login=True), world.log_in()
+    happen(world, *change)
+    world.revoke()
+    assert (world.accepts(token), world.accepts(session)) == (token_works, session_works)
+    assert world.accepts(world.apply(enabled=True, api_key=True, login=True, lifetime=300))
+    assert (world.accepts(token), world.accepts(session)) == (token_works, session_works)
+
+
+def test_revoke_grants_nothing_and_lifts_no_denial():
+    world = World()
+    world.apply(enabled=False)
+    kept, denial, new_denial = "p, bot, logs, get, */*, allow", "p, bot, exec, *, *, deny", "p, bot, logs, *, a/*, deny"
+    world.policies = {
+        "policy.csv": "g, role:dev, role:base\np, role:base, clusters, *, *, deny",
+        "policy.kubegrant-bot.csv": f"{kept}\n{denial}\ng, bot, role:dev\np, bot, *, *, *, allow",
+    }
+    config = {**world.config}
+    world.declared = replace(USUAL, login=True)
+    world.revoke(f"g, bot, role:admin\n{kept}\n{new_denial}")
+    assert world.config == config
+    lines = world.policies["policy.kubegrant-bot.csv"].splitlines()
+    assert lines == [kept, denial, "p, bot, clusters, *, *, deny", new_denial]
+
+
 @pytest.mark.parametrize(
     ("api_key", "change", "state"), [(True, ("login", False), "undeclared"), (False, ("rotation", "b"), "outdated")]
 )
@@ -339,8 +435,28 @@ def test_a_name_that_is_not_ours_is_refused(theirs, named):
 def test_an_owner_that_is_named_takes_over_from_another_state_and_keeps_the_token():
     world = World()
     token = world.apply()
-    planned = world.plan(Claim("us", "new-state", adopts=True))
-    assert (planned["bot.token"], OwnerMarker.read(planned["bot.marker"]).state) == (token, "new-state")
+    planned = world.plan(claim_of("acme", "new-state", adopts=True))
+    assert read_entries(planned["bot.entry"]) == (Token.read(token, "bot").entry,)
+    assert OwnerMarker.read(planned["bot.marker"]).project.state == "new-state"
+
+
+@pytest.mark.parametrize("stranger", [claim_of("acme", "copy"), claim_of("other", "theirs")])
+def test_a_copy_and_another_project_neither_write_nor_sweep_nor_list_our_user(stranger):
+    world = World()
+    world.apply()
+    with pytest.raises(KubegrantError, match="clashes"):
+        world.plan(stranger)
+    assert plan_users([], world.live(), stranger, 0)["dropped"] == ""
+    assert [*statuses([], [world.live()], stranger.claimant, 0)] == []
+    assert [status.user for status in statuses([], [world.live()], COMMAND, 0)] == ["bot"]
+
+
+def test_a_marker_that_names_no_project_is_upgraded_and_the_token_stays():
+    world = World()
+    token = world.apply()
+    world.config["kubegrant.owner.bot"] = '{"owner": "us", "state": "our-state", "revision": "1"}'
+    assert world.apply() == token
+    assert world.live().marker("bot").project == US.project
 
 
 def test_only_our_own_dropped_users_are_swept_even_from_an_argocd_that_is_not_ready():
@@ -375,7 +491,7 @@ def test_the_status_leaves_out_the_users_of_another_project_with_the_same_owner(
     for user, state in (("dropped", "our-state"), ("theirs", "their-state")):
         world.config[f"kubegrant.owner.{user}"] = OwnerMarker("us", state, "1").to_json()
     found = statuses(
-        [DeclaredInstance("argocd", [ArgoCdUser(name="bot", settings=USUAL)], "us")], [world.live()], world.now
+        [DeclaredInstance("argocd", [ArgoCdUser(name="bot", settings=USUAL)], "us")], [world.live()], COMMAND, world.now
     )
     assert {status.user: status.state for status in found} == {"bot": "valid", "dropped": "undeclared"}
 
@@ -393,7 +509,7 @@ def test_the_users_of_a_dropped_instance_are_undeclared_unless_they_are_clearly_
     world.apply()
     markers = {"ours": ("us", US.state), "renamed": ("old", US.state), "twin": ("us", "x"), "other": ("them", "x")}
     config = {f"kubegrant.owner.{user}": OwnerMarker(*who, "1").to_json() for user, who in markers.items()}
-    found = statuses(declared, [world.live(), LiveArgoCd(namespace="dropped", config=config)], world.now)
+    found = statuses(declared, [world.live(), LiveArgoCd(namespace="dropped", config=config)], COMMAND, world.now)
     assert [status.user for status in found if status.state == "undeclared"] == left
 
 
@@ -427,7 +543,7 @@ def test_no_token_or_session_survives_a_switch_that_is_off_or_cant_be_read(text)
 def test_a_user_whose_marker_is_damaged_is_reported_but_not_swept():
     config = {"kubegrant.owner.left": "garbled", "accounts.left": "apiKey"}
     live = LiveArgoCd(namespace="argocd", config=config)
-    assert [(status.user, status.state) for status in statuses([], [live], 0)] == [("left", "undeclared")]
+    assert [(status.user, status.state) for status in statuses([], [live], COMMAND, 0)] == [("left", "undeclared")]
     assert plan_users([], live, US, 0)["dropped"] == ""
 
 
@@ -463,7 +579,7 @@ def test_a_refused_user_fails_the_plan_only_if_no_other_is_removed_or_changed(bo
 
     planned = plan_users([*bot, new, taken], world.live(), US, world.now)
     assert "'taken' clashes" in planned["taken.refusal"]
-    assert (planned["taken.token"], planned["taken.listed"], planned["taken.has_secret"]) == ("", "[]", "")
+    assert (planned["taken.entry"], planned["taken.listed"]) == ("", "[]")
     assert {key.replace("new.", "taken.") for key in planned if key.startswith("new.")} <= planned.keys()
 
 

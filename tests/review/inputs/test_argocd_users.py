@@ -4,7 +4,7 @@ from kubegrant.expand.argocd.user_config import config_of
 from kubegrant.expand.argocd.users import ArgoCdUser, Settings
 from kubegrant.review.change import Snapshot
 from kubegrant.review.events.argocd_users import user_events
-from kubegrant.review.inputs.argocd_users import UNKNOWN, user_behind, users_in
+from kubegrant.review.inputs.argocd_users import UNKNOWN, user_behind, users_in, writes_new_token
 from kubegrant.risks.severity import Severity
 from kubegrant.unknowns import Unknown
 
@@ -54,3 +54,17 @@ def test_keys_are_read_as_argo_cd_does_and_an_unreadable_one_may_allow_more(old,
 )
 def test_a_resource_that_may_write_anything_else_belongs_to_no_user(attributes):
     assert user_behind(attributes) is None
+
+
+@pytest.mark.parametrize(
+    ("after", "is_new"),
+    [
+        ('[{"id": "kubegrant-1"}, {"id": "kubegrant-2"}]', True),
+        (UNKNOWN, True),
+        ('[{"id":"kubegrant-1"}, {"id": "made-in-argo-cd"}]', False),
+        ("[]", False),
+    ],
+)
+def test_a_new_id_in_the_list_shows_a_new_token(after, is_new):
+    lists = (resource("argocd-secret", {"accounts.bot.tokens": text}) for text in ('[{"id": "kubegrant-1"}]', after))
+    assert writes_new_token(*lists) == is_new

@@ -30,7 +30,7 @@ def settle(kube_deployment, tmp_path):
     """A function that deploys a spec's local users, checks that no change is left, and returns Terraform's output."""
 
     def deploy(spec):
-        kube_deployment.load(app_of(spec, tmp_path))
+        kube_deployment.load(app_of(spec, tmp_path, stacks=["users"]))
         printed = kube_deployment.run("users", "apply", "-auto-approve")
         kube_deployment.run("users", "plan", "-detailed-exitcode")
         return printed

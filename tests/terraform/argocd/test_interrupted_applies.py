@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from kubegrant.live.argocd_users.revocation import revoke
+from kubegrant.live.argocd_users.removal import remove_users
 from tests.support.argocd import Install, time_in, works
 from tests.support.specs import argocd_spec
 from tests.support.stacks import app_of
@@ -39,14 +39,21 @@ def test_an_apply_that_is_killed_after_any_write_converges(kube_sandbox, kube_de
         command = [kube_sandbox.tools["terraform"], "apply", "-auto-approve", "-no-color"]
         options = {"cwd": kube_deployment.folder / "users", "env": kube_deployment.environment(), "text": True}
         with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True, **options) as apply:
-            assert any(line.startswith(f"{resource}_killed_bot") and " complete " in line for line in apply.stdout)
+            assert any(
+                line.startswith(f"{resource}_killed_bot") and " complete " in line and "Destr" not in line
+                for line in apply.stdout
+            )
             os.killpg(apply.pid, signal.SIGKILL)
 
     install = Install.without_server(kube_sandbox, "killed")
     earlier = []
-    for resource in ("kubernetes_secret_v1", "kubernetes_secret_v1_data", "kubernetes_config_map_v1_data"):
+    for resource in (
+        "terraform_data.argocd-token",
+        "kubernetes_secret_v1_data.argocd",
+        "kubernetes_config_map_v1_data.argocd",
+    ):
         kube_deployment.load(app_of(argocd_spec("killed", {"bot": {"rotation": resource}}), tmp_path))
-        kill_after(f"{resource}.argocd")
+        kill_after(resource)
         kube_deployment.run("users", "apply", "-auto-approve")
         assert works(install, "bot", install.token("bot"))
         assert not any(works(install, "bot", token) for token in earlier)
@@ -84,5 +91,5 @@ def test_a_revocation_keeps_the_cutoff_for_as_long_as_the_account(kube_sandbox, 
         left.append(install.traces("bot"))
 
     monkeypatch.setattr(kube_sandbox.cluster, "patch", watched)
-    revoke(kube_sandbox.cluster, "halfway", ["bot"], "us", {})
+    remove_users(kube_sandbox.cluster, "halfway", ["bot"], "us", {})
     assert left[:3] == [["accounts.bot", "accounts.bot.passwordMtime"], ["accounts.bot.passwordMtime"], []]

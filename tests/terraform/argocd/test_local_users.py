@@ -37,7 +37,7 @@ def test_values_and_dependencies_that_are_known_only_at_apply(kube_sandbox, kube
     assert encoded(KEY) not in files_of(kube_deployment, "mine")
     assert kube_deployment.changes() == {}
 
-    kube_deployment.run("mine", "state", "rm", "kubernetes_secret_v1.argocd_late_bot")
+    kube_deployment.run("mine", "state", "rm", "terraform_data.argocd-token_late_bot")
     before = install.shared()
     for broken in ("x, allow\ng, bot, role:admin\n#", "[z-a]"):
         with pytest.raises(SandboxError, match="A token in the policy of bot"):
@@ -50,7 +50,8 @@ def test_values_and_dependencies_that_are_known_only_at_apply(kube_sandbox, kube
 
     # Removing the constructs leaves the work to the provider.
     kube_deployment.deploy(new_stack(tmp_path)[0])
-    assert install.traces("bot") + install.traces("second") == []
+    assert install.traces("bot") == install.traces("second") == ["its Secret"]
+    assert not any(works(install, name, install.token(name)) for name in ("bot", "second"))
 
 
 @pytest.mark.slow
@@ -65,3 +66,5 @@ def test_the_construct_refuses_slips_at_synth(tmp_path):
         ArgoCdLocalUsers(stack, "again", namespace="argocd", users=[{"name": "bot"}])
     with pytest.raises(SpecError, match="use ArgoCdClusterRoles"):
         ArgoCdLocalUsers(stack, "roles", namespace="argocd", users=[], extensions={})
+    with pytest.raises(SpecError, match="project=False"):
+        ArgoCdLocalUsers(new_stack(tmp_path)[1], "plain", namespace="argocd", users=[], project=False)

@@ -5,15 +5,21 @@ import json
 import pytest
 
 from kubegrant import LocalUser, PolicyRule
+from kubegrant.live.argocd_users.survey import resource_path
+from kubegrant.sandbox.processes import SandboxError
 from tests.support import written
 from tests.support.argocd import Install
+from tests.support.manifests import manifest
 from tests.support.specs import argocd_spec
-from tests.support.stacks import new_stack
+from tests.support.stacks import app_of, new_stack
+
+ADMINS = "g, cluster-admins, role:admin"
+BOTS = {"bot": {"roles": ["readonly"]}, "old": {"roles": ["admin"]}}
 
 
-def test_operator_mode_writes_the_argocd_resource_and_takes_users_out_again(
-    kube_sandbox, kube_deployment, deploy, cli, tmp_path
-):
+@pytest.fixture(scope="module")
+def argocds(kube_sandbox):
+    """A function that returns the ArgoCD resource `main` of a namespace, or None."""
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     version = {"name": "v1beta1", "served": True, "storage": True, "schema": schema}
     names = {"kind": "ArgoCD", "plural": "argocds"}
@@ -25,32 +31,66 @@ def test_operator_mode_writes_the_argocd_resource_and_takes_users_out_again(
             "spec": {"group": "argoproj.io", "names": names, "scope": "Namespaced", "versions": [version]},
         }
     )
-    path = "/apis/argoproj.io/v1beta1/namespaces/default/argocds/main"
-    deploy(argocd_spec("default", {"bot": {"roles": ["readonly"]}}, mode="operator"))
-    live = kube_sandbox.cluster.get(path)["spec"]
-    assert ([user["name"] for user in live["localUsers"]], live["rbac"]) == (
-        ["bot"],
-        {"policy": "g, bot, role:readonly\n"},
-    )
-    assert kube_deployment.changes() == {}
+    kube_sandbox.kubectl("wait", "--for=condition=Established", "crd/argocds.argoproj.io")
+    return lambda namespace: kube_sandbox.cluster.find(resource_path(namespace, "main"))
 
-    operated = Install.without_server(kube_sandbox, "default")  # as the operator would leave it
-    owner = {"apiVersion": "argoproj.io/v1beta1", "kind": "ArgoCD", "name": "main"}
-    metadata = {"ownerReferences": [owner | {"uid": kube_sandbox.cluster.get(path)["metadata"]["uid"]}]}
-    kube_sandbox.cluster.patch(operated.path("argocd-cm"), {"metadata": metadata, "data": {"accounts.bot": "apiKey"}})
-    for spec in (argocd_spec("default", {}, mode="operator"), {"argocd": []}):
+
+@pytest.fixture
+def deploy(kube_deployment, tmp_path):
+    def deploy_instances(spec):
+        kube_deployment.deploy(app_of(spec, tmp_path, stacks=["instances"]))
+        assert kube_deployment.changes() == {}
+
+    return deploy_instances
+
+
+def users_and_lines(argocd):
+    return [user["name"] for user in argocd["spec"]["localUsers"]], argocd["spec"]["rbac"]["policy"].splitlines()
+
+
+def test_our_resource_outlasts_its_entry_until_that_says_delete(kube_sandbox, argocds, deploy, cli, tmp_path):
+    operated = Install.without_server(kube_sandbox, "ours")  # as the operator would leave it
+    deploy(argocd_spec("ours", BOTS, mode="operator"))
+    assert users_and_lines(argocds("ours")) == (["bot", "old"], ["g, bot, role:readonly", "g, old, role:admin"])
+
+    uid = argocds("ours")["metadata"]["uid"]
+    owner = {"apiVersion": "argoproj.io/v1beta1", "kind": "ArgoCD", "name": "main", "uid": uid}
+    changes = {"metadata": {"ownerReferences": [owner]}, "data": {"accounts.bot": "apiKey"}}
+    kube_sandbox.cluster.patch(operated.path("argocd-cm"), changes)
+    for spec in (argocd_spec("ours", {}, mode="operator"), {"argocd": []}):
         status, out, _ = cli("tokens", written(tmp_path, json.dumps(spec), "less.json"))
         assert status == 1
-        assert ["default", "bot", "undeclared"] in [line.split()[:3] for line in out.splitlines()]
+        assert ["ours", "bot", "undeclared"] in [line.split()[:3] for line in out.splitlines()]
 
-    address = "kubernetes_manifest.argocd_default_main"
-    kube_deployment.run("instances", "state", "rm", address)
-    kube_deployment.run(
-        "instances", "import", address, "apiVersion=argoproj.io/v1beta1,kind=ArgoCD,namespace=default,name=main"
-    )
-    deploy(argocd_spec("default", {}, mode="operator"))
-    assert kube_sandbox.cluster.get(path)["spec"] == {"localUsers": [], "rbac": {"policy": ""}}
-    kube_deployment.destroy()
+    deploy({"argocd": [{"name": "main", "namespace": "ours"}]})
+    assert (argocds("ours")["metadata"]["uid"], users_and_lines(argocds("ours"))) == (uid, ([], []))
+    deploy(argocd_spec("ours", BOTS, mode="operator", adopt=True))
+    deploy(argocd_spec("ours", BOTS, mode="operator", delete=True))
+    assert argocds("ours") is None
+
+
+def test_anothers_resource_needs_adopt_and_keeps_all_that_it_had(kube_sandbox, argocds, deploy, cli, tmp_path):
+    def revoke(spec):
+        assert cli("revoke", written(tmp_path, json.dumps(spec), "less.json"), "--yes")[0] == 0
+        return users_and_lines(argocds("default"))
+
+    theirs = {"localUsers": [{"name": "ann"}], "rbac": {"policy": f"{ADMINS}\n"}, "ha": {"enabled": True}}
+    kube_sandbox.apply(manifest("ArgoCD", "main", "default", "argoproj.io/v1beta1", spec=theirs))
+    before = argocds("default")
+    with pytest.raises(SandboxError, match="adopt: true"):
+        deploy(argocd_spec("default", BOTS, mode="operator"))
+    deploy(argocd_spec("default", BOTS, mode="operator", delete=True))
+    assert argocds("default") == before
+
+    deploy(argocd_spec("default", BOTS, mode="operator", adopt=True, spec={"ha": {"size": 3}}))
+    assert users_and_lines(argocds("default"))[0] == ["ann", "bot", "old"]
+    less = argocd_spec("default", {"bot": BOTS["bot"], "new": {}}, mode="operator")
+    assert revoke(less) == (["ann", "bot"], [ADMINS, "g, bot, role:readonly"])
+    deploy(less)
+    assert users_and_lines(argocds("default"))[0] == ["ann", "bot", "new"]
+    assert revoke({"argocd": []}) == (["ann"], [ADMINS])
+    deploy({"argocd": []})
+    assert argocds("default")["spec"] == theirs
 
 
 @pytest.mark.slow
@@ -62,7 +102,7 @@ def test_operator_mode_has_terraform_check_the_tokens_in_a_policy(tmp_path):
     _, stack = new_stack(tmp_path)
     rule = PolicyRule(resource="logs", actions=["get"], object=TerraformVariable(stack, "late").string_value)
     ArgoCdLocalUsers(stack, "bots", namespace="argocd", mode="operator", users=[LocalUser(name="bot", policy=[rule])])
-    argocd = json.loads(Testing.synth(stack))["resource"]["kubernetes_manifest"]["argocd_argocd_argocd"]
+    argocd = json.loads(Testing.synth(stack))["resource"]["terraform_data"]["declared_argocd_argocd_argocd_argocd"]
     as_field, as_pattern = argocd["lifecycle"]["precondition"]
     assert all("var.late" in check["condition"] for check in (as_field, as_pattern))
     assert "broken pattern" in as_pattern["error_message"]

@@ -6,9 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from kubegrant import KubegrantError
 from kubegrant.cluster.client import Cluster
-from kubegrant.live.argocd_users.program import drop
 from kubegrant.sandbox.processes import SandboxError
 from tests.support import written
 from tests.support.argocd import Install, works
@@ -72,17 +70,6 @@ def test_a_name_that_is_taken_holds_up_no_revocation(kube_sandbox, kube_deployme
     settle(argocd_spec("clash", staying))
     assert install.traces("taken") == ["accounts.taken"]
     assert works(install, "leaked", install.token("leaked"))
-
-
-def test_a_drop_that_finds_no_argocd_fails_unless_the_cluster_is_the_providers(kube_sandbox, monkeypatch, capsys):
-    request = {"namespace": "gone", "owner": "us", "state": "ours", "uid": "of the last apply"}
-    monkeypatch.setenv("KUBECONFIG", str(kube_sandbox.kubeconfig))
-    for name in ("KUBE_CONFIG_PATH", "KUBE_CONFIG_PATHS"):
-        monkeypatch.delenv(name, raising=False)
-    with pytest.raises(KubegrantError, match="its users were not revoked"):
-        drop({}, request)
-    drop({"config_path": str(kube_sandbox.kubeconfig)}, request)
-    assert "does not have the Argo CD of the last apply" in capsys.readouterr().out
 
 
 def test_tokens_gives_no_answer_where_it_may_not_look_for_dropped_instances(kube_sandbox, cli, tmp_path, monkeypatch):

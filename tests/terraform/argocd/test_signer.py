@@ -2,9 +2,7 @@
 
 import json
 
-from kubegrant.sandbox.control_plane import start_sandbox
-from tests.support.argocd import KEY, Install, encoded, works
-from tests.support.stacks import refused_at_plan
+from tests.support.argocd import KEY, Install, encoded, files_of, works
 
 
 def stack_with_host(sandbox, folder):
@@ -24,32 +22,28 @@ def credential_of(sandbox):
     return json.loads(sandbox.kubeconfig.read_text())["users"][0]["user"]["token"]
 
 
-def test_the_signer_refuses_another_cluster_and_the_provider_can_read_instead(kube_sandbox, kube_deployment, tmp_path):
+def test_the_signer_connects_as_the_provider_does_and_keeps_no_secret(kube_sandbox, kube_deployment, tmp_path):
     from kubegrant import ArgoCdLocalUsers
 
-    def app_with(users, **options):
+    def app_with(users):
         app, stack = stack_with_host(kube_sandbox, tmp_path)
-        ArgoCdLocalUsers(stack, "bots", namespace="hosted", users=users, **options)
+        ArgoCdLocalUsers(stack, "bots", namespace="hosted", users=users)
         return app
 
     install = Install.without_server(kube_sandbox, "hosted")
     install.edit("argocd-secret", {"binary": bytes(range(256))})
     kube_deployment.variables |= {"TF_VAR_credential": credential_of(kube_sandbox), "KUBE_CONFIG_PATHS": ""}
-    with start_sandbox() as elsewhere:
-        Install.without_server(elsewhere, "hosted")
-        kube_deployment.variables["KUBECONFIG"] = str(elsewhere.kubeconfig)
-        kube_deployment.load(app_with([{"name": "bot"}]))
-        assert "another cluster than the provider's" in refused_at_plan(kube_deployment, "mine")
-
     kube_deployment.variables["KUBECONFIG"] = str(tmp_path / "none")
-    kube_deployment.load(app_with([{"name": "bot"}], read_through_provider=True))
-    printed = kube_deployment.run("mine", "apply", "-auto-approve")
+    kube_deployment.load(app_with([{"name": "bot"}]))
+    kept = files_of(kube_deployment, "mine") + kube_deployment.run("mine", "apply", "tfplan")
     token = install.token("bot")
     assert works(install, "bot", token)
     assert kube_deployment.changes() == {}
-    assert not any(secret in printed for secret in (token, encoded(KEY), credential_of(kube_sandbox)))
-    assert credential_of(kube_sandbox) not in (kube_deployment.folder / "mine" / "terraform.tfstate").read_text()
+    state = (kube_deployment.folder / "mine" / "terraform.tfstate").read_text()
+    assert credential_of(kube_sandbox) not in state
+    kept += files_of(kube_deployment, "mine")
+    assert not any(secret in kept for secret in (token, encoded(token), encoded(KEY)))
 
     install.edit("argocd-cm", {"accounts.bot": "apiKey, login"})
-    kube_deployment.deploy(app_with([], read_through_provider=True))
+    kube_deployment.destroy()
     assert install.traces("bot") == []

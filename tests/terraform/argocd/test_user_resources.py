@@ -58,7 +58,9 @@ def test_tokens_appear_renew_and_die(server, install, settle, kube_deployment, c
     for secret in (before["argocd-secret"][key] for key in ("server.secretkey", "admin.password")):
         assert secret.decode() not in kept + printed
         assert encoded(secret) not in kept + printed
-    assert "eyJ" not in printed + outputs + (kube_deployment.folder / "users" / "cdk.tf.json").read_text()
+    assert not any(token in kept + printed or encoded(token) in kept for token in first.values())
+    assert "eyJhbGci" not in kept + printed + outputs
+    assert before["argocd-rbac-cm"]["policy.csv"].strip() not in kept
 
     # Time passes, people meddle, and the file changes.
     set_passwords(server, "rekeyed", *people)
@@ -104,14 +106,14 @@ def test_tokens_appear_renew_and_die(server, install, settle, kube_deployment, c
     assert install.data("disabled-local-user") is None
     assert states(users) == (1, {"lapsed": "expired", "disabled": "disabled"})
 
-    # Going back to the old file brings no old token or session back, nor the password of a removed user.
+    # Going back to the old file brings no old token or session back, nor a password that was taken away.
     users |= people | {"shortened": {}, "lapsed": {}}
     settle(argocd_spec("argocd", users))
     last = [install.token(name) for name in users]
     answers(server, 200, *last)
     answers(server, 401, *dead, second["rotated"], second["shortened"])
     answers(server, 200, session_of(server, "disabled"))
-    assert session_of(server, "dropped") is None
+    assert [session_of(server, name) for name in ("dropped", "rotated", "barred")] == [None] * 3
 
     install.edit("argocd-cm", {"accounts.steady": "apiKey "})
     settle(argocd_spec("argocd", {}))

@@ -20,6 +20,9 @@ def expand_users(
     """Yields the local users of each instance in `mode: direct`, where kubegrant writes them itself."""
     first: dict[str, ArgoCd] = {}
     for instance in instances:
+        if instance.given("read_through_provider"):
+            message = "`read_through_provider` does nothing, since the signing key is never read through Terraform"
+            yield Notice(instance.at("read_through_provider"), f"{message}; you can remove it")
         if instance.mode == "direct" and instance.given("spec"):
             message = "`spec` is for an ArgoCD resource, and `mode: direct` makes none"
             yield Problem(instance.at("spec"), message, "set `mode: operator`")
@@ -35,7 +38,6 @@ def expand_users(
                 namespace=instance.namespace,
                 owner=instance.owner or default_owner,
                 adopts=instance.owner is not None,
-                read_through_provider=instance.read_through_provider,
                 users=diagnostics.collect(expand_instance_users(instance)),
             )
             yield from diagnostics.problems

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from kubegrant.expand.argocd.local_users import expand_instance_users
 from kubegrant.expand.argocd.operator_users import operator_entry
 from kubegrant.expand.argocd.users import OPERATOR_API, ArgoCdUser
+from kubegrant.expand.claims import all_claimed
+from kubegrant.expand.outputs import Output, Unmanaged
 from kubegrant.problems import Diagnostics, Notice, Problem
 from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.objects import Resource
@@ -15,8 +17,16 @@ from kubegrant.unknowns import concat
 _NO_DEFAULT_ROLES = "defaultClusterScopedRoleDisabled"
 
 
-def expand_argocd_resource(instance: ArgoCd) -> Iterator[Resource | Problem | Notice]:
-    """Yields the instance's ArgoCD resource, with its local users and their policy, unless there are problems."""
+def expand_argocd_resource(instance: ArgoCd) -> Iterator[Output]:
+    """Yields the instance's ArgoCD resource, if it has one, or an Unmanaged if the entry says `delete`."""
+    if instance.delete:
+        yield Unmanaged("ArgoCD", instance.name, delete=True, place=instance.at(), namespace=instance.namespace)
+    elif instance.mode == "operator":
+        yield from all_claimed(instance, _resource(instance))
+
+
+def _resource(instance: ArgoCd) -> Iterator[Resource | Problem | Notice]:
+    """Yields the resource, with its local users and their policy, unless there are problems."""
     diagnostics = Diagnostics(_unsupported_options(instance))
     users = diagnostics.collect(expand_instance_users(instance))
     diagnostics.collect(_spec_problems(instance, users))
@@ -51,7 +61,6 @@ def expand_argocd_resource(instance: ArgoCd) -> Iterator[Resource | Problem | No
 def _unsupported_options(instance: ArgoCd) -> Iterator[Problem]:
     options: list[tuple[Model | None, str]] = [
         (instance, "owner"),
-        (instance, "read_through_provider"),
         (instance.cluster_roles, "service_accounts"),
         *((user, option) for user in instance.local_users or () for option in ("renew_before", "rotation")),
     ]

@@ -20,6 +20,7 @@ RBAC_CONFIG = "argocd-rbac-cm"
 SECRET = "argocd-secret"
 SIGNING_KEY = "server.secretkey"
 OPERATOR_API = "argoproj.io/v1beta1"
+OPERATOR_KIND = "ArgoCD.argoproj.io"  # as in an ObjectKey
 
 OWNER_PREFIX = "kubegrant.owner."  # in argocd-cm: the project that a user belongs to
 SETTINGS_PREFIX = "kubegrant.user."  # in argocd-cm: the Settings of the user's last deploy
@@ -201,7 +202,6 @@ class InstanceUsers:
     namespace: str
     owner: str
     adopts: bool  # whether to take over users of the same owner that another Terraform state made
-    read_through_provider: bool
     users: tuple[ArgoCdUser, ...]
 
 

@@ -31,10 +31,10 @@ class TokenState(StrEnum):
 class Decision:
     """What a deploy writes for one local user."""
 
-    token: Token | None  # for the user's Secret
+    token: TokenEntry | None  # of the token for the user's Secret
     listed: tuple[TokenEntry, ...]  # for accounts.NAME.tokens
     cutoff: int  # for accounts.NAME.passwordMtime; see LiveArgoCd.cutoff
-    is_new: bool = False  # whether `token` was signed for this decision
+    is_new: bool = False  # whether `token` is still to be signed
 
 
 def current_token(user: str, live: LiveArgoCd) -> Token | None:
@@ -67,9 +67,9 @@ def decide(user: str, settings: Settings, live: LiveArgoCd, now: int) -> Decisio
     A revoked token or session never works again, for two reasons: the list of tokens only loses entries or gains one
     with a new random id, and the cutoff only moves forward.
     """
-    must_cut_off = _must_cut_off(user, settings, live)
+    is_cut_off = _must_cut_off(user, settings, live)
     new_cutoff = max(now, live.cutoff(user))
-    cutoff = new_cutoff if must_cut_off else live.cutoff(user)
+    cutoff = new_cutoff if is_cut_off else live.cutoff(user)
     if not settings.has_token:
         return Decision(None, (), cutoff)
 
@@ -77,17 +77,17 @@ def decide(user: str, settings: Settings, live: LiveArgoCd, now: int) -> Decisio
     state = token_state(user, settings, live, now)
     # Someone could restore the old signing key, so all that it signed is taken off the list and cut off.
     has_new_key = token is not None and not token.is_signed_with(live.signing_key)
-    accepted = () if must_cut_off or has_new_key else _accepted_entries(user, live)
+    accepted = () if is_cut_off or has_new_key else _accepted_entries(user, live)
 
-    stays_valid = state is TokenState.VALID and not must_cut_off
+    stays_valid = state is TokenState.VALID and not is_cut_off
     stays_expired = state is TokenState.EXPIRED and not settings.auto_renew
-    if stays_valid or stays_expired:
-        return Decision(token, accepted, cutoff)
+    if token and (stays_valid or stays_expired):
+        return Decision(token.entry, accepted, cutoff)
 
     renewed = token if state is TokenState.DUE else None
     kept = [entry for entry in accepted if _stays_listed(entry, renewed, now)]
-    new_token = Token.mint(user, live.signing_key, now, settings.lifetime, cutoff)
-    return Decision(new_token, (*kept, new_token.entry), new_cutoff if has_new_key else cutoff, is_new=True)
+    new = TokenEntry.new(now, settings.lifetime, cutoff)
+    return Decision(new, (*kept, new), new_cutoff if has_new_key else cutoff, is_new=True)
 
 
 def is_rotated(user: str, settings: Settings, live: LiveArgoCd) -> bool:
@@ -99,6 +99,14 @@ def is_rotated(user: str, settings: Settings, live: LiveArgoCd) -> bool:
         return secret.data.get(ROTATION, "") != settings.rotation
     recorded = live.recorded_settings(user)
     return recorded is None or recorded.rotation != settings.rotation
+
+
+def loses_password(user: str, settings: Settings, live: LiveArgoCd) -> bool:
+    """Returns whether the user has a password that must go: it is from before a rotation, or outlasted login."""
+    if Keys(user).password not in live.credentials:
+        return False
+    recorded = live.recorded_settings(user)
+    return not (settings.login and recorded and recorded.login) or is_rotated(user, settings, live)
 
 
 def _must_cut_off(user: str, settings: Settings, live: LiveArgoCd) -> bool:

@@ -1,6 +1,6 @@
 """The error that other processes must recognize in Terraform's output.
 
-`kubegrant review` runs `terraform plan`, which runs `tokens/program.py`. An error of that program comes back only as
+`kubegrant review` runs `terraform plan`, which runs `steps.py`. An error of a step comes back only as
 text inside Terraform's diagnostic. So the message ends in a code, and readers look at nothing but that code.
 """
 

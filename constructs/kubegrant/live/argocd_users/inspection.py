@@ -8,26 +8,34 @@ from kubegrant.expand.argocd.local_users import expand_instance_users
 from kubegrant.expand.argocd.users import DEFAULT_OWNER
 from kubegrant.live.argocd_users.status import DeclaredInstance, UserStatus, statuses
 from kubegrant.live.argocd_users.survey import survey
+from kubegrant.live.ownership import Claimant
 from kubegrant.problems import Diagnostics
 from kubegrant.spec.argocd import ArgoCd
 from kubegrant.spec.document import Spec
 
 
-def inspect_tokens(spec: Spec, cluster: Cluster, namespaces: Sequence[str] = ()) -> list[UserStatus]:
+def inspect_tokens(
+    spec: Spec, cluster: Cluster, claimant: Claimant, namespaces: Sequence[str] = ()
+) -> list[UserStatus]:
     """Returns the status of each local user that the spec declares, and of each that it left behind in the cluster.
 
     With no `namespaces`, it looks in all of them.
     """
     instances = [each for each in spec.argocd if not namespaces or each.namespace in namespaces]
-    declared = [_declared(each) for each in instances if each.local_users is not None]
+    declared = [
+        _declared(each)
+        for each in instances
+        if each.local_users is not None and not (each.delete and each.mode == "operator")
+    ]
     users: dict[str, list[str]] = {namespace: [] for namespace in namespaces}
     for instance in declared:
         users[instance.namespace] = [user.name for user in instance.users]
-    running = survey(cluster, users, everywhere=not namespaces)
+    running = survey(cluster, users, claimant, everywhere=not namespaces)
     # Argo CD goes by the real clock, whatever KUBEGRANT_NOW says.
-    return list(statuses(declared, running, int(time.time())))
+    return list(statuses(declared, running, claimant, int(time.time())))
 
 
 def _declared(instance: ArgoCd) -> DeclaredInstance:
     owner = None if instance.mode == "operator" else instance.owner or DEFAULT_OWNER
-    return DeclaredInstance(instance.namespace, Diagnostics().collect(expand_instance_users(instance)), owner)
+    users = Diagnostics().collect(expand_instance_users(instance))
+    return DeclaredInstance(instance.namespace, users, owner, adopts=instance.owner is not None)

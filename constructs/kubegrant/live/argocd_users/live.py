@@ -6,11 +6,11 @@ import json
 import math
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from kubegrant.clock import parse_time
-from kubegrant.cluster.client import Cluster, path_of
+from kubegrant.cluster.client import Cluster, Json, path_of
 from kubegrant.expand.argocd.user_config import recorded_settings, settings_in_config
 from kubegrant.expand.argocd.users import (
     CONFIG,
@@ -23,25 +23,33 @@ from kubegrant.expand.argocd.users import (
     Settings,
     secret_labels,
 )
+from kubegrant.rbac.objects import nested
+from kubegrant.rbac.owners import Owner
 
 
 @dataclass(frozen=True)
 class OwnerMarker:
     """The value in argocd-cm that says which project a local user belongs to."""
 
-    owner: str
-    state: str  # a digest of where the project's Terraform state is kept; see state_location.py
-    revision: str  # changes whenever the user or its list of tokens is written
+    owner: str  # the spec's key `owner`, or the path of a construct
+    state: str  # a digest of where Terraform's state was kept when it first held this instance
+    revision: str  # changes whenever the user, its list of tokens or its Secret is written
+    project: Owner | None = None  # markers of releases 0.1 and 0.1.1 have none
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self))
+        fields = {"owner": self.owner, "state": self.state, "revision": self.revision}
+        return json.dumps(fields | ({"project": self.project.marker} if self.project else {}))
 
     @classmethod
     def read(cls, text: str) -> Self | None:
         """Returns the marker that `to_json` wrote, or None for any other text."""
         try:
-            return cls(**json.loads(text))
-        except (ValueError, TypeError):
+            fields = json.loads(text)
+            if "project" not in fields:
+                return cls(**fields)
+            project = Owner.read(fields["project"])
+            return cls(**fields | {"project": project}) if project else None
+        except (ValueError, TypeError, AttributeError):
             return None
 
 
@@ -51,9 +59,15 @@ class UserSecret:
 
     labels: Mapping[str, str]
     data: Mapping[str, str] = field(repr=False)
+    annotations: Mapping[str, str] = field(default_factory=dict)
 
     def belongs_to(self, owner: str) -> bool:
         return self.labels.get(OWNER_LABEL) == secret_labels(owner)[OWNER_LABEL]
+
+    def holds(self, other: "UserSecret") -> bool:
+        """Returns whether it has all of the other's keys and values. A key that is missing counts as empty."""
+        sections = (self.labels, other.labels), (self.data, other.data), (self.annotations, other.annotations)
+        return all(own.get(key, "") == value for own, wanted in sections for key, value in wanted.items())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,69 +77,41 @@ class LiveArgoCd:
     namespace: str
     missing: tuple[str, ...] = ()  # which of argocd-cm, argocd-rbac-cm and argocd-secret do not exist
     operator: str | None = None  # the ArgoCD resource that owns argocd-cm
-    operator_users: tuple[str, ...] = ()  # that resource's users, if kubegrant made it; only survey.py fills this in
+    operator_users: tuple[str, ...] = ()  # our users in that resource; only survey.py fills this in
     config: Mapping[str, str] = field(default_factory=dict, repr=False)  # argocd-cm
     annotations: Mapping[str, str] = field(default_factory=dict)  # of argocd-cm
     policies: Mapping[str, str] = field(default_factory=dict)  # argocd-rbac-cm
     credentials: Mapping[str, str] = field(default_factory=dict, repr=False)  # the `accounts.*` keys of argocd-secret
     signing_key: bytes = field(default=b"", repr=False)
     secrets: Mapping[str, UserSecret] = field(default_factory=dict)  # by user
+    versions: Mapping[str, str] = field(default_factory=dict)  # the resourceVersion of each object, by its name
 
     @classmethod
     def read(cls, cluster: Cluster, namespace: str, users: Iterable[str] = ()) -> Self:
         """Returns the Argo CD in `namespace`, with the Secrets of `users`."""
-        names = [*users]
-        paths = [config_map_path(namespace, name) for name in (CONFIG, RBAC_CONFIG)]
-        paths.append(secret_path(namespace, SECRET))
-        paths += [secret_path(namespace, Keys(name).secret) for name in names]
+        keys = [*map(Keys, users)]
+        paths = {name: config_map_path(namespace, name) for name in (CONFIG, RBAC_CONFIG)}
+        paths |= {name: secret_path(namespace, name) for name in (SECRET, *(user.secret for user in keys))}
         with ThreadPoolExecutor(8) as pool:
-            config, rbac, secret, *user_secrets = pool.map(cluster.find, paths)
-        return cls.of(
-            namespace,
-            config=config,
-            policies=rbac and rbac.get("data", {}),
-            credentials=secret and _decoded(secret),
-            signing_key=(secret or {}).get("data", {}).get(SIGNING_KEY, ""),
-            secrets={
-                name: {"labels": found["metadata"].get("labels"), "data": _decoded(found)}
-                for name, found in zip(names, user_secrets, strict=True)
-                if found
-            },
-        )
+            found = zip(paths, pool.map(cluster.find, paths.values()), strict=True)
+        return cls.of(namespace, {name: item for name, item in found if item}, keys)
 
     @classmethod
-    def of(
-        cls,
-        namespace: str,
-        *,
-        config: Mapping[str, Any] | None,
-        policies: Mapping[str, str] | None,
-        credentials: Mapping[str, str] | None,
-        signing_key: str,
-        secrets: Mapping[str, Mapping[str, Any] | None],
-    ) -> Self:
-        """Returns the Argo CD that these objects make up. None stands for an object that does not exist.
-
-        `config` is the whole ConfigMap argocd-cm. `signing_key` is in base64, because it need not be text. Synthesized
-        stacks pass these arguments by name, so the names never change.
-        """
-        metadata = config["metadata"] if config else {}
-        owners = metadata.get("ownerReferences") or ()
-        found = {CONFIG: config, RBAC_CONFIG: policies, SECRET: credentials}
+    def of(cls, namespace: str, objects: Mapping[str, Json], users: Iterable[Keys] = ()) -> Self:
+        """Returns the Argo CD that these ConfigMaps and Secrets make up. They are given by their names."""
+        config, rbac, secret = (objects.get(name, {}) for name in (CONFIG, RBAC_CONFIG, SECRET))
+        owners = nested(config, "metadata", "ownerReferences") or ()
         return cls(
             namespace=namespace,
-            missing=tuple(name for name, each in found.items() if each is None),
+            missing=tuple(name for name in (CONFIG, RBAC_CONFIG, SECRET) if name not in objects),
             operator=next((owner["name"] for owner in owners if owner["kind"] == "ArgoCD"), None),
-            config=(config or {}).get("data") or {},
-            annotations=metadata.get("annotations") or {},
-            policies=policies or {},
-            credentials={key: value for key, value in (credentials or {}).items() if key.startswith("accounts.")},
-            signing_key=base64.b64decode(signing_key),
-            secrets={
-                user: UserSecret(secret["labels"] or {}, secret["data"] or {})
-                for user, secret in secrets.items()
-                if secret
-            },
+            config=config.get("data") or {},
+            annotations=nested(config, "metadata", "annotations") or {},
+            policies=rbac.get("data") or {},
+            credentials={key: value for key, value in _decoded(secret).items() if key.startswith("accounts.")},
+            signing_key=base64.b64decode(nested(secret, "data", SIGNING_KEY) or ""),
+            secrets={user.name: _user_secret(objects[user.secret]) for user in users if user.secret in objects},
+            versions={name: nested(item, "metadata", "resourceVersion") for name, item in objects.items()},
         )
 
     def marker(self, user: str) -> OwnerMarker | None:
@@ -136,11 +122,6 @@ class LiveArgoCd:
         """Returns the owner marker of each user that has one, with None for a damaged marker."""
         users = [key.removeprefix(OWNER_PREFIX) for key in self.config if key.startswith(OWNER_PREFIX)]
         return {user: self.marker(user) for user in users}
-
-    def users_of(self, owner: str, state: str) -> list[str]:
-        """Returns the names of the users that `owner` deployed from the Terraform state `state`, sorted."""
-        markers = self.markers().items()
-        return sorted(user for user, marker in markers if marker and marker.owner == owner and marker.state == state)
 
     def settings(self, user: str) -> Settings:
         """Returns the user's settings as they are, with any edits that were made by hand."""
@@ -177,6 +158,16 @@ def config_map_path(namespace: str, name: str) -> str:
 
 def secret_path(namespace: str, name: str) -> str:
     return path_of("v1", "secrets", namespace, name)
+
+
+def encoded(data: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Returns text as a Secret holds it. None stays, since in a merge patch it removes the key."""
+    return {key: text and base64.b64encode(text.encode()).decode() for key, text in data.items()}
+
+
+def _user_secret(secret: Json) -> UserSecret:
+    metadata = secret["metadata"]
+    return UserSecret(metadata.get("labels") or {}, _decoded(secret), metadata.get("annotations") or {})
 
 
 def _decoded(secret: Mapping[str, Any]) -> dict[str, str]:

@@ -3,33 +3,50 @@
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
-from kubegrant.clock import format_time
 from kubegrant.expand.argocd.user_config import config_of
 from kubegrant.expand.argocd.users import CONFIG, RBAC_CONFIG, SECRET, SIGNING_KEY, ArgoCdUser, Keys
 from kubegrant.expand.names import digest
-from kubegrant.live.argocd_users.decision import decide
+from kubegrant.live.argocd_users.decision import Decision, decide, loses_password
 from kubegrant.live.argocd_users.errors import ArgoCdMissingError
 from kubegrant.live.argocd_users.live import LiveArgoCd, OwnerMarker
-from kubegrant.live.argocd_users.signing import read_entries, write_entries
+from kubegrant.live.argocd_users.signing import read_entries, time_text, write_entries
+from kubegrant.live.argocd_users.user_secret import secret_for
+from kubegrant.live.ownership import Claimant, Whose
 from kubegrant.problems import KubegrantError, quoted
+from kubegrant.rbac.owners import Owner, default_name
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Claim:
-    """The project that wants to manage some local users."""
+    """A stack that wants to manage the local users of one `owner`."""
 
     owner: str
-    state: str  # a digest of where its Terraform state is kept; see state_location.py
-    adopts: bool  # whether it may take over users of the same owner that another Terraform state made
+    state: str  # as in OwnerMarker
+    project: Owner
+    claimant: Claimant
+    adopts: bool = False  # whether it may take over users of the same owner that another project or state made
+
+    def has(self, marker: OwnerMarker | None) -> bool:
+        if marker is None or marker.owner != self.owner:
+            return False
+        if marker.project is None and marker.state == self.state:
+            return True
+        project = marker.project or Owner(default_name(marker.state), self.project.stack, state=marker.state)
+        return self.claimant.whose(project) is Whose.OURS
+
+    def users_in(self, live: LiveArgoCd) -> list[str]:
+        return sorted(user for user, marker in live.markers().items() if self.has(marker))
+
+    def marker(self, revision: str) -> OwnerMarker:
+        return OwnerMarker(self.owner, self.state, revision, self.project)
 
 
 def plan_users(users: Sequence[ArgoCdUser], live: LiveArgoCd, claim: Claim, now: int) -> dict[str, str]:
-    """Returns the result of the `external` data source, which must be a flat map of text.
+    """Returns the result of the `external` data source. It is kept in state, so it has ids and times, but no token.
 
-    Synthesized stacks refer to its keys, so they never change. `dropped` names the users to revoke, and a change of
-    `sweep` makes Terraform revoke them. Each user also has the keys of `_plan_user`, as `NAME.KEY`.
+    `dropped` names the users to revoke, and a change of `sweep` makes Terraform revoke them. Each user also has the
+    keys of `_plan_user`, as `NAME.KEY`.
 
     A user that can't be written fails the plan, unless the plan removes or changes another. That may be a revocation,
     so it goes ahead, and the apply fails for the refused user alone.
@@ -37,7 +54,7 @@ def plan_users(users: Sequence[ArgoCdUser], live: LiveArgoCd, claim: Claim, now:
     if users:  # nothing may stand in the way of removing the last user
         require_argocd(live)
     declared = {user.name for user in users}
-    dropped = [name for name in live.users_of(claim.owner, claim.state) if name not in declared]
+    dropped = [name for name in claim.users_in(live) if name not in declared]
     refusals = {user.name: refusal for user in users if (refusal := _refusal(user, live, claim))}
     planned = {user.name: _plan_user(user, live, claim, now) for user in users if user.name not in refusals}
     changed = [user for user in users if user.name in planned and _is_changed(user, planned[user.name], live)]
@@ -61,17 +78,17 @@ def require_argocd(live: LiveArgoCd) -> None:
         raise ArgoCdMissingError(live.namespace, live.missing)
 
 
-def name_clash(name: str, live: LiveArgoCd, claim: Claim) -> str | None:
-    """Returns why the project may not write the user `name`, and the remedy. Returns None if it may."""
+def name_clash(name: str, live: LiveArgoCd, owner: str, *, is_our_marker: bool) -> str | None:
+    """Returns why `owner` may not write the user `name`, and the remedy. Returns None if it may."""
     keys, marker, secret = Keys(name), live.marker(name), live.secrets.get(name)
     if marker is not None:
         remedy = f"choose another name, or to take it over, set `owner` to {quoted(marker.owner)}"
-        if marker.owner != claim.owner:
+        if marker.owner != owner:
             return f"the owner {quoted(marker.owner)} made it; {remedy}"
-        if marker.state != claim.state and not claim.adopts:
+        if not is_our_marker:
             return f"another Terraform state made it; {remedy}"
     foreign = [] if marker else [*_unmarked_keys(keys, live)]
-    if secret and not secret.belongs_to(claim.owner):
+    if secret and not secret.belongs_to(owner):
         foreign.append(f"the Secret {keys.secret}")
     if foreign:
         return f"this project did not make {', '.join(foreign)}; choose another name, or remove that"
@@ -80,29 +97,29 @@ def name_clash(name: str, live: LiveArgoCd, claim: Claim) -> str | None:
 
 def _plan_user(user: ArgoCdUser, live: LiveArgoCd, claim: Claim, now: int) -> dict[str, str]:
     decision = decide(user.name, user.settings, live, now)
-    listed = write_entries(decision.listed)
-    cutoff = format_time(datetime.fromtimestamp(decision.cutoff, UTC))
-    marker = OwnerMarker(claim.owner, claim.state, _revision(user, live, claim, listed, cutoff))
-    values = {
-        "listed": listed,
-        "cutoff": cutoff,
+    drops_password = loses_password(user.name, user.settings, live)
+    deployed = live.marker(user.name)
+    # A new revision makes Terraform run the user's steps, the first of which checks that the plan is not stale.
+    is_settled = deployed and not drops_password and _is_written(user, decision, deployed, live, claim)
+    marker = deployed if deployed and is_settled else claim.marker(secrets.token_hex(8))
+    token = decision.token
+    return {
+        "listed": write_entries(decision.listed),
+        "cutoff": time_text(decision.cutoff),
         "marker": marker.to_json(),
         "revision": marker.revision,
         "seen": live.fingerprint(user.name),  # at apply, another fingerprint shows that the plan is stale
-        "has_secret": "true" if user.name in live.secrets else "",
-        "apply_by": "",  # when a new token expires, after which the plan is stale too
+        "entry": write_entries([token] if token else []),  # of the token that the user's Secret is to hold
+        "expiry": token.expiry if token else "",
+        "is_new": "true" if decision.is_new else "",
+        "drops_password": "true" if drops_password else "",
         "refusal": "",
     }
-    if token := decision.token:
-        values |= {"token": token.text, "expires": str(token.entry.expires or 0), "expiry": token.entry.expiry}
-        if decision.is_new and token.entry.expires:
-            values["apply_by"] = str(token.entry.expires)
-    return values
 
 
 def _plan_refused(refusal: str) -> dict[str, str]:
     """Returns values that grant nothing, and with which the user's `check` step runs and fails before any write."""
-    unused = ("cutoff", "marker", "seen", "has_secret", "apply_by", "token", "expires", "expiry")
+    unused = ("cutoff", "marker", "seen", "entry", "expiry", "is_new", "drops_password")
     return dict.fromkeys(unused, "") | {"listed": "[]", "revision": secrets.token_hex(8), "refusal": refusal}
 
 
@@ -114,21 +131,21 @@ def _is_changed(user: ArgoCdUser, planned: Mapping[str, str], live: LiveArgoCd) 
     return planned["revision"] != deployed.revision or user.policy != live.policies.get(user.keys.policy, "")
 
 
-def _revision(user: ArgoCdUser, live: LiveArgoCd, claim: Claim, listed: str, cutoff: str) -> str:
-    """Returns the deployed revision if this plan changes none of the user's keys, and otherwise a new one.
-
-    A new revision makes Terraform check, before it writes, that the plan is not stale.
-    """
-    deployed = live.marker(user.name)
-    if (
-        deployed is not None
-        and deployed.state == claim.state
-        and live.credentials.get(user.keys.tokens) == listed
-        and live.credentials.get(user.keys.password_time) == cutoff
+def _is_written(user: ArgoCdUser, decision: Decision, marker: OwnerMarker, live: LiveArgoCd, claim: Claim) -> bool:
+    """Returns whether the cluster already holds all that a deploy would write for the user, but for its policy."""
+    secret = live.secrets.get(user.name)
+    if decision.token is None:
+        is_secret_right = secret is None
+    else:
+        wanted = secret_for(decision.token, user.settings.rotation, claim.owner, claim.project.project)
+        is_secret_right = secret is not None and not decision.is_new and secret.holds(wanted)
+    return (
+        is_secret_right
+        and marker == claim.marker(marker.revision)
+        and live.credentials.get(user.keys.tokens) == write_entries(decision.listed)
+        and live.credentials.get(user.keys.password_time) == time_text(decision.cutoff)
         and config_of(user).items() <= live.config.items()
-    ):
-        return deployed.revision
-    return secrets.token_hex(8)
+    )
 
 
 def _refusal(user: ArgoCdUser, live: LiveArgoCd, claim: Claim) -> str | None:
@@ -136,7 +153,8 @@ def _refusal(user: ArgoCdUser, live: LiveArgoCd, claim: Claim) -> str | None:
     if live.operator:
         problem = f"the Argo CD operator owns {live.namespace}/{CONFIG}, and would erase the local users"
         return f"{problem}; set `mode: operator`"
-    if clash := name_clash(user.name, live, claim):
+    is_our_marker = claim.adopts or claim.has(live.marker(user.name))
+    if clash := name_clash(user.name, live, claim.owner, is_our_marker=is_our_marker):
         return f"the local user {user.name!r} clashes with one in {quoted(live.namespace)}: {clash}"
     if user.settings.has_token and not live.signing_key:
         return f"{live.namespace}/{SECRET} has no signing key ({SIGNING_KEY}) yet; wait until argocd-server has started"

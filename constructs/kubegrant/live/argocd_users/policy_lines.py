@@ -1,7 +1,7 @@
 """Reads and narrows the lines of Argo CD's policy CSV."""
 
 import csv
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 
 def lines_of(policy: str) -> list[str]:
@@ -18,10 +18,11 @@ def subject_of(line: str) -> str | None:
     return fields[1] if fields else None
 
 
-def narrowed(lines: Sequence[str], declared: Collection[str], all_lines: Sequence[str]) -> list[str]:
-    """Returns `lines` without those that allow something and are not `declared`. The result never allows more.
+def narrowed(lines: Sequence[str], declared: Sequence[str], all_lines: Sequence[str]) -> list[str]:
+    """Returns `lines` without the allowing ones that are not `declared`, and with the declared denials.
 
-    A role may deny too. So a subject that loses a role keeps the role's denials, which are looked up in `all_lines`.
+    The result never allows more. A role may deny too, so a subject that loses a role keeps the role's denials, which
+    are looked up in `all_lines`.
     """
     wanted = {_fields(line) for line in declared}
     kept = []
@@ -33,7 +34,12 @@ def narrowed(lines: Sequence[str], declared: Collection[str], all_lines: Sequenc
                 pass
             case _:
                 kept.append(line)
-    return kept
+    present = {*map(_fields, kept)}
+    return kept + [line for line in declared if _is_denial(_fields(line)) and _fields(line) not in present]
+
+
+def _is_denial(fields: tuple[str, ...]) -> bool:
+    return fields[:1] == ("p",) and fields[-1] == "deny"
 
 
 def _denials_of(role: str, lines: Sequence[str]) -> list[tuple[str, ...]]:
@@ -42,7 +48,7 @@ def _denials_of(role: str, lines: Sequence[str]) -> list[tuple[str, ...]]:
     roles = {role}
     while further := {rule[2] for rule in rules if rule[0] == "g" and rule[1] in roles} - roles:
         roles |= further
-    return [rule[2:] for rule in rules if rule[0] == "p" and rule[1] in roles and rule[-1] == "deny"]
+    return [rule[2:] for rule in rules if _is_denial(rule) and rule[1] in roles]
 
 
 def _fields(line: str) -> tuple[str, ...]:

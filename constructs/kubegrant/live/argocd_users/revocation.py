@@ -1,50 +1,294 @@
-"""Removes local users, whoever wrote their keys last. Terraform itself can remove only the keys that it still owns."""
+"""What `kubegrant revoke` takes from Argo CD's local users, in either mode."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
 
-from kubegrant.cluster.client import Cluster
+from kubegrant.cluster.client import Cluster, Json, path_of
 from kubegrant.cluster.connection import ClusterError
-from kubegrant.expand.argocd.users import CONFIG, RBAC_CONFIG, SECRET, Keys
-from kubegrant.live.argocd_users.live import LiveArgoCd, config_map_path, secret_path
+from kubegrant.expand.argocd.operator_users import operator_users
+from kubegrant.expand.argocd.users import (
+    CONFIG,
+    OPERATOR_API,
+    OPERATOR_KIND,
+    RBAC_CONFIG,
+    SECRET,
+    ArgoCdUser,
+    InstanceUsers,
+    Keys,
+)
+from kubegrant.live.argocd_resource import record_of, to_revoke
+from kubegrant.live.argocd_users.live import LiveArgoCd, OwnerMarker, config_map_path, encoded, secret_path
+from kubegrant.live.argocd_users.narrowing import narrowing_of
+from kubegrant.live.argocd_users.policy_lines import lines_of, subject_of
+from kubegrant.live.argocd_users.removal import remove_all_but_markers
+from kubegrant.live.argocd_users.survey import every_config, owner_of_resource, resource_path
+from kubegrant.live.argocd_users.user_secret import delete_secret
+from kubegrant.live.ownership import Claimant, Whose
+from kubegrant.loading import LoadedSpec
+from kubegrant.rbac.markers import has_our_label
+from kubegrant.rbac.objects import ObjectKey, Resource, nested
+from kubegrant.rbac.owners import PROJECT
+
+USER_KIND = "Argo CD user"
+_ROUNDS = 5
 
 
-def revoke(cluster: Cluster, namespace: str, names: Sequence[str], owner: str, annotations: Mapping[str, str]) -> None:
-    """Removes every key of the named users, and those of their Secrets that belong to `owner`.
+@dataclass(frozen=True, kw_only=True)
+class UserRevocation:
+    """What goes from one local user or, in operator mode, from one ArgoCD resource."""
 
-    The tokens go first and the owner markers last, so that the next run finds whatever an interrupted one left.
-    `annotations` are set on argocd-cm in the same request that removes the markers.
-    """
-    users = [Keys(name) for name in names]
-    live = LiveArgoCd.read(cluster, namespace, names)
-    argocd_secret, argocd_cm = secret_path(namespace, SECRET), config_map_path(namespace, CONFIG)
+    kind: str = USER_KIND
+    namespace: str
+    name: str
+    description: str
+    is_removal: bool = False
+    write: Callable[[Cluster], None] = field(compare=False, repr=False)
 
-    def remove(path: str, data: Mapping[str, str], keys: Sequence[str]) -> None:
-        if removal := _removal(data, keys):
-            cluster.patch(path, {"data": removal})
+    @property
+    def target(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}"
 
-    remove(argocd_secret, live.credentials, [key for user in users for key in (user.tokens, user.password)])
-    for user in users:
-        if (secret := live.secrets.get(user.name)) and secret.belongs_to(owner):
-            _delete(cluster, secret_path(namespace, user.secret))
-    remove(argocd_cm, live.config, [key for user in users for key in (user.account, user.enabled)])
-    # The cutoff goes only after the user, because without it the login sessions that it ended would work again.
-    remove(argocd_secret, live.credentials, [user.password_time for user in users])
-    # So does the policy, because it may hold a `deny` that a login session must not escape.
-    remove(config_map_path(namespace, RBAC_CONFIG), live.policies, [user.policy for user in users])
-    if users or annotations:
-        markers = _removal(live.config, [key for user in users for key in (user.settings, user.owner)])
-        cluster.patch(argocd_cm, {"data": markers, "metadata": {"annotations": annotations}})
+    def __str__(self) -> str:
+        return f"{self.target} {self.description}"
 
-
-def _removal(data: Mapping[str, str], keys: Sequence[str]) -> dict[str, None]:
-    """Returns the merge patch that takes `keys` out of `data`."""
-    return dict.fromkeys(key for key in keys if key in data)
+    def carry_out(self, cluster: Cluster) -> None:
+        """Makes the change. If somebody writes at the same moment, it stops, and the next reading finds the rest."""
+        try:
+            self.write(cluster)
+        except ClusterError as error:
+            if error.status != HTTPStatus.CONFLICT:
+                raise
 
 
-def _delete(cluster: Cluster, path: str) -> None:
-    try:
-        cluster.request("DELETE", path)
-    except ClusterError as error:
-        if error.status != HTTPStatus.NOT_FOUND:  # Terraform deletes it too, at about the same time
-            raise
+@dataclass
+class UserRevocations:
+    """What has to go from the Argo CDs of one cluster, as of one reading."""
+
+    revocations: list[UserRevocation] = field(default_factory=list)
+    left: list[UserRevocation] = field(default_factory=list)  # a part of the spec that can't be read may declare them
+    warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # each for an Argo CD that can't be read
+    has_users: bool = False  # whether the cluster has any user or ArgoCD resource of the project's
+
+
+def find_user_revocations(spec: LoadedSpec, cluster: Cluster, claimant: Claimant) -> UserRevocations:
+    """Returns what the project's local users have, and its spec does not give them."""
+    finder = _Finder(spec, cluster, claimant)
+    for look in (*finder.direct_instances(), *finder.operated_instances()):
+        try:
+            look()
+        except ClusterError as error:  # one Argo CD holds up no revocation in another
+            finder.found.errors.append(f"Argo CD's users can't be read: {error}")
+    return finder.found
+
+
+def revoke_users(first: UserRevocations, cluster: Cluster, find_again: Callable[[], UserRevocations]) -> list[str]:
+    """Carries out the revocations until a new reading shows none of them. Returns why each that is left stays."""
+    agreed = {revocation.target for revocation in first.revocations}
+    found, pending = first, first.revocations
+    errors: dict[str, ClusterError] = {}
+    for _ in range(_ROUNDS):
+        if not pending:
+            break
+        for revocation in pending:  # one at a time, since they change the same objects
+            try:
+                revocation.carry_out(cluster)
+            except ClusterError as error:
+                errors[revocation.target] = error
+        found = find_again()
+        pending = [revocation for revocation in found.revocations if revocation.target in agreed]
+    problems = [f"{left.target}: {errors.get(left.target, 'it keeps coming back')}" for left in pending]
+    return [*problems, *found.errors]
+
+
+@dataclass(frozen=True)
+class _Finder:
+    spec: LoadedSpec
+    cluster: Cluster
+    claimant: Claimant
+    found: UserRevocations = field(default_factory=UserRevocations)
+
+    def direct_instances(self) -> Iterator[Callable[[], None]]:
+        """Yields a function for each Argo CD in which the project may have users, which looks for their revocations."""
+        declared = {instance.namespace: instance for instance in self.spec.blueprint.users}
+        namespaces = {*declared}
+        try:
+            for live in every_config(self.cluster):
+                if any(marker and self._may_be_ours(marker) for marker in live.markers().values()):
+                    namespaces.add(live.namespace)
+        except ClusterError as error:
+            self._not_listed(error, f"ConfigMaps named {CONFIG}")
+            # An entry that has lost its `local_users` still says where to look.
+            with suppress(ClusterError):
+                for entry in self.spec.spec.argocd:
+                    if self.cluster.find(config_map_path(entry.namespace, CONFIG)):
+                        namespaces.add(entry.namespace)
+        return (partial(self._in_direct_mode, namespace, declared.get(namespace)) for namespace in sorted(namespaces))
+
+    def operated_instances(self) -> Iterator[Callable[[], None]]:
+        """The same as `direct_instances`, for ArgoCD resources."""
+        objects = self.spec.blueprint.instances
+        declared = {
+            item.key: item
+            for item in objects
+            if isinstance(item, Resource) and item.key.qualified_kind == OPERATOR_KIND
+        }
+        keys = {*declared}
+        try:
+            if self.cluster.find(f"/apis/{OPERATOR_API}"):
+                for item in self.cluster.items(path_of(OPERATOR_API, "argocds")):
+                    keys.add(ObjectKey(OPERATOR_KIND, item["metadata"]["namespace"], item["metadata"]["name"]))
+        except ClusterError as error:
+            if error.status != HTTPStatus.NOT_FOUND:
+                self._not_listed(error, "argocds.argoproj.io")
+        return (partial(self._in_operator_mode, key, declared.get(key)) for key in sorted(keys))
+
+    def _not_listed(self, error: ClusterError, what: str) -> None:
+        if error.status == HTTPStatus.FORBIDDEN:
+            self.found.warnings.append(f"the users of a dropped Argo CD are left to a deploy; allow `list` on {what}")
+        else:
+            self.found.errors.append(f"{what} can't be listed: {error}")
+
+    def _may_be_ours(self, marker: OwnerMarker) -> bool:
+        return marker.project is not None and self.claimant.whose(marker.project) is Whose.OURS
+
+    def _in_direct_mode(self, namespace: str, instance: InstanceUsers | None) -> None:
+        config = self.cluster.find(config_map_path(namespace, CONFIG))
+        markers = {
+            name: marker
+            for name, marker in LiveArgoCd.of(namespace, {CONFIG: config or {}}).markers().items()
+            if marker and (self._may_be_ours(marker) or (instance and _may_be_earlier(marker, instance)))
+        }
+        if not markers:
+            return
+        live = LiveArgoCd.read(self.cluster, namespace, markers)
+        declared = {user.name: user for user in (instance.users if instance else ())}
+        for name, marker in sorted(markers.items()):
+            is_ours = marker.project is not None or self._is_earlier_user(name, live, instance)
+            self.found.has_users |= is_ours
+            revocation = _user_revocation(name, declared.get(name), marker, live)
+            if revocation is None:
+                continue
+            if not is_ours:
+                self._leave_to_a_deploy(revocation)
+            elif self._is_spared(namespace, name):
+                self.found.left.append(revocation)
+            else:
+                self.found.revocations.append(revocation)
+
+    def _is_earlier_user(self, name: str, live: LiveArgoCd, instance: InstanceUsers | None) -> bool:
+        """Returns whether a user is ours although its marker names no project, as that of an earlier release."""
+        secret = live.secrets.get(name)
+        is_labelled = secret is not None and secret.labels.get(PROJECT) == self.claimant.project
+        return is_labelled or (instance is not None and instance.adopts)
+
+    def _in_operator_mode(self, key: ObjectKey, declared: Resource | None) -> None:
+        live = self.cluster.find(resource_path(key.namespace, key.name))
+        if live is None:
+            return
+        owner = owner_of_resource(live)
+        if owner is None or self.claimant.whose(owner) is not Whose.OURS:
+            is_unmarked = declared and owner is None and has_our_label(live["metadata"].get("labels") or {})
+            if is_unmarked and (revocation := _resource_revocation(live, to_revoke(declared, live))):
+                self._leave_to_a_deploy(revocation)
+            return
+        self.found.has_users = True
+        record = record_of(live, declared)
+        subjects = {*record.users, *filter(None, map(subject_of, record.lines))}
+        spared = [name for name in subjects if self._is_spared(key.namespace, name)]
+        is_unread = declared is None and bool(spared)  # the whole entry may be what can't be read
+        whole, patch = to_revoke(declared, live), {} if is_unread else to_revoke(declared, live, spared)
+        if revocation := _resource_revocation(live, patch):
+            self.found.revocations.append(revocation)
+        if whole != patch and (revocation := _resource_revocation(live, whole)):
+            self.found.left.append(revocation)
+
+    def _is_spared(self, namespace: str, name: str) -> bool:
+        return any(unread.may_declare_user(namespace, name) for unread in self.spec.unread)
+
+    def _leave_to_a_deploy(self, revocation: UserRevocation) -> None:
+        problem = f"{revocation.target} has more than the spec gives, but its marker names no project"
+        self.found.warnings.append(f"{problem}, so only a deploy can revoke it")
+
+
+def _may_be_earlier(marker: OwnerMarker, instance: InstanceUsers) -> bool:
+    return marker.project is None and marker.owner == instance.owner
+
+
+def _user_revocation(
+    name: str, declared: ArgoCdUser | None, marker: OwnerMarker, live: LiveArgoCd
+) -> UserRevocation | None:
+    if declared:
+        losses = narrowing_of(declared, live, marker.owner, int(time.time())).losses
+        description = ", ".join(losses)
+    else:
+        description = "is removed, and its tokens end" if _has_traces(name, live, marker.owner) else ""
+    if not description:
+        return None
+    write = partial(_revoke_user, live.namespace, name, declared, marker)
+    return UserRevocation(
+        namespace=live.namespace, name=name, description=description, is_removal=declared is None, write=write
+    )
+
+
+def _has_traces(name: str, live: LiveArgoCd, owner: str) -> bool:
+    keys, secret = Keys(name), live.secrets.get(name)
+    stored = {*live.config, *live.credentials, *live.policies} - {keys.owner}
+    return not stored.isdisjoint((*keys.in_config, *keys.in_secret, keys.policy)) or bool(
+        secret and secret.belongs_to(owner)
+    )
+
+
+def _revoke_user(namespace: str, name: str, declared: ArgoCdUser | None, marker: OwnerMarker, cluster: Cluster) -> None:
+    """Reads the user again, since each revocation changes the objects that all users share."""
+    live = LiveArgoCd.read(cluster, namespace, [name])
+    if live.marker(name) != marker:
+        return
+    if declared is None:
+        # The marker keeps the name until the next deploy, whose destroy would take the keys of a new user of that name.
+        remove_all_but_markers(cluster, live, [name], marker.owner)
+        return
+    narrowing = narrowing_of(declared, live, marker.owner, int(time.time()))
+
+    def patch(path: str, object_name: str, data: Mapping[str, str | None]) -> None:
+        if data and object_name in live.versions:
+            cluster.patch(path, {"metadata": {"resourceVersion": live.versions[object_name]}, "data": data})
+
+    patch(secret_path(namespace, SECRET), SECRET, encoded(narrowing.credentials))
+    patch(config_map_path(namespace, CONFIG), CONFIG, narrowing.config)
+    patch(config_map_path(namespace, RBAC_CONFIG), RBAC_CONFIG, narrowing.policies)
+    if narrowing.deletes_secret:
+        delete_secret(cluster, live, name, marker.owner)
+
+
+def _resource_revocation(live: Json, patch: Json) -> UserRevocation | None:
+    if not patch:
+        return None
+    metadata = live["metadata"]
+    versioned = patch | {"metadata": patch.get("metadata", {}) | {"resourceVersion": metadata["resourceVersion"]}}
+
+    def write(cluster: Cluster) -> None:
+        cluster.patch(resource_path(metadata["namespace"], metadata["name"]), versioned)
+
+    description = ", ".join(_resource_losses(live["spec"], patch["spec"]))
+    return UserRevocation(
+        kind="ArgoCD", namespace=metadata["namespace"], name=metadata["name"], description=description, write=write
+    )
+
+
+def _resource_losses(spec: Json, changes: Json) -> Iterator[str]:
+    if "localUsers" in changes:
+        remaining = {user.name: user for user in operator_users(changes["localUsers"])}
+        for user in operator_users(spec["localUsers"]):
+            if user.name not in remaining:
+                yield f"loses the user {user.name}"
+            elif user != remaining[user.name]:
+                yield f"takes capabilities from the user {user.name}"
+    if "rbac" in changes:
+        before, after = (lines_of(nested(version, "rbac", "policy") or "") for version in (spec, changes))
+        yield from (f"loses `{line}`" for line in before if line not in after)
+        yield from (f"gets `{line}`" for line in after if line not in before)

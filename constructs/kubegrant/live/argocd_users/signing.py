@@ -10,7 +10,7 @@ from typing import Self
 
 import jwt
 
-from kubegrant.clock import NEVER, Expiry
+from kubegrant.clock import NEVER, Expiry, format_time
 
 _ALGORITHM = "HS256"
 _ISSUER = "argocd"
@@ -25,6 +25,12 @@ class TokenEntry:
     id: str
     issued: int  # Unix time
     expires: int | None  # Unix time; None for a token that does not expire
+
+    @classmethod
+    def new(cls, now: int, lifetime: int | None, cutoff: int = 0) -> Self:
+        """Returns the entry of a new token. Its id is random, because a repeated id would bring a revoked one back."""
+        issued = max(now, cutoff)  # the clock that set the cutoff may be ahead of ours
+        return cls(f"{_ID_PREFIX}{uuid.uuid4()}", issued, issued + lifetime if lifetime else None)
 
     @property
     def is_ours(self) -> bool:
@@ -45,6 +51,11 @@ class TokenEntry:
 
     def has_expired(self, now: int) -> bool:
         return self.expires is not None and self.expires <= now
+
+
+def time_text(seconds: int) -> str:
+    """Returns a Unix time as accounts.NAME.passwordMtime holds it."""
+    return format_time(datetime.fromtimestamp(seconds, UTC))
 
 
 def read_entries(listed: str) -> tuple[TokenEntry, ...]:
@@ -84,11 +95,9 @@ class Token:
     entry: TokenEntry
 
     @classmethod
-    def mint(cls, user: str, key: bytes, now: int, lifetime: int | None, cutoff: int = 0) -> Self:
-        """Returns a new signed token. Its id is random, because a repeated id would bring a revoked token back."""
-        issued = max(now, cutoff)  # the clock that set the cutoff may be ahead of ours
-        entry = TokenEntry(f"{_ID_PREFIX}{uuid.uuid4()}", issued, issued + lifetime if lifetime else None)
-        claims = {"iss": _ISSUER, "sub": _subject(user), "jti": entry.id, "iat": issued, "nbf": now}
+    def sign(cls, user: str, entry: TokenEntry, key: bytes, now: int) -> Self:
+        valid_from = min(now, entry.issued)
+        claims = {"iss": _ISSUER, "sub": _subject(user), "jti": entry.id, "iat": entry.issued, "nbf": valid_from}
         if entry.expires is not None:
             claims["exp"] = entry.expires
         with warnings.catch_warnings(action="ignore"):  # PyJWT warns of a short key, but Argo CD chooses the key

@@ -7,7 +7,8 @@ from kubegrant.clock import Expiry
 from kubegrant.expand.argocd.users import ArgoCdUser, Keys
 from kubegrant.live.argocd_users.decision import TokenState, current_token, is_rotated, token_state
 from kubegrant.live.argocd_users.live import LiveArgoCd, OwnerMarker
-from kubegrant.live.argocd_users.planning import Claim, name_clash
+from kubegrant.live.argocd_users.planning import name_clash
+from kubegrant.live.ownership import Claimant, Whose
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class DeclaredInstance:
     namespace: str
     users: Sequence[ArgoCdUser]
     owner: str | None  # None in `mode: operator`, where users have no owner marker
+    adopts: bool = False  # as in InstanceUsers
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ def are_fine(found: Iterable[UserStatus]) -> bool:
     return all(status.is_fine for status in found)
 
 
-def statuses(declared: Sequence[DeclaredInstance], running: Iterable[LiveArgoCd], now: int) -> Iterator[UserStatus]:
+def statuses(
+    declared: Sequence[DeclaredInstance], running: Iterable[LiveArgoCd], claimant: Claimant, now: int
+) -> Iterator[UserStatus]:
     """Yields the status of each declared user, and of each that was left behind, sorted by namespace and name.
 
     `running` has the Argo CD of each declared instance, and any other in which users may have been left behind.
@@ -52,7 +56,7 @@ def statuses(declared: Sequence[DeclaredInstance], running: Iterable[LiveArgoCd]
         our_terraform_states |= _terraform_states(instance, live_by_namespace[instance.namespace])
 
     for namespace, live in sorted(live_by_namespace.items()):
-        states = _states_by_user(declared_by_namespace.get(namespace), live, our_terraform_states, now)
+        states = _states_by_user(declared_by_namespace.get(namespace), live, claimant, our_terraform_states, now)
         for name, state in sorted(states.items()):
             yield _status(name, state, live)
 
@@ -65,27 +69,27 @@ def _status(name: str, state: TokenState, live: LiveArgoCd) -> UserStatus:
 
 
 def _states_by_user(
-    instance: DeclaredInstance | None, live: LiveArgoCd, our_terraform_states: set[str], now: int
+    instance: DeclaredInstance | None, live: LiveArgoCd, claimant: Claimant, our_terraform_states: set[str], now: int
 ) -> dict[str, TokenState]:
     """Returns the state of each user in one Argo CD. A deployed user is undeclared, unless `instance` declares it."""
-    states = dict.fromkeys(_deployed_users(instance, live, our_terraform_states), TokenState.UNDECLARED)
+    states = dict.fromkeys(_deployed_users(instance, live, claimant, our_terraform_states), TokenState.UNDECLARED)
     if instance is not None:
         for user in instance.users:
-            states[user.name] = _state_of_declared(user, live, instance.owner, now)
+            states[user.name] = _state_of_declared(user, live, instance, claimant, now)
     return states
 
 
 def _terraform_states(instance: DeclaredInstance, live: LiveArgoCd) -> set[str]:
     """Returns the Terraform states that deployed the instance's declared users, according to their owner markers.
 
-    Several projects may share the default owner, so only the Terraform state identifies this one.
+    A marker of an earlier release names no project. Several may share the default owner, so only its state tells.
     """
     markers = (live.marker(user.name) for user in instance.users)
     return {marker.state for marker in markers if marker is not None and marker.owner == instance.owner}
 
 
 def _deployed_users(
-    instance: DeclaredInstance | None, live: LiveArgoCd, our_terraform_states: set[str]
+    instance: DeclaredInstance | None, live: LiveArgoCd, claimant: Claimant, our_terraform_states: set[str]
 ) -> Iterator[str]:
     """Yields the users that this project may have deployed. One is left out only if it is clearly another project's."""
     for name in live.operator_users:
@@ -94,6 +98,10 @@ def _deployed_users(
     for name, marker in live.markers().items():
         if marker is None:  # it was damaged, so nothing shows whose the user is
             if live.settings(name).enabled:
+                yield name
+        elif marker.project:
+            # `kubegrant revoke` leaves the marker of a user that it has removed.
+            if claimant.whose(marker.project) is Whose.OURS and Keys(name).account in live.config:
                 yield name
         elif _may_be_ours(marker, instance, live, our_terraform_states):
             yield name
@@ -113,13 +121,16 @@ def _may_be_ours(
     return not _terraform_states(instance, live)
 
 
-def _state_of_declared(user: ArgoCdUser, live: LiveArgoCd, owner: str | None, now: int) -> TokenState:
-    """Returns the state of a user that the spec declares. `owner` is None in `mode: operator`."""
-    declared, actual = user.settings, live.settings(user.name)
+def _state_of_declared(
+    user: ArgoCdUser, live: LiveArgoCd, instance: DeclaredInstance, claimant: Claimant, now: int
+) -> TokenState:
+    declared, actual, owner = user.settings, live.settings(user.name), instance.owner
+    marker = live.marker(user.name)
+    # A command does not know its Terraform state, so a marker that names no project passes by its `owner` alone.
+    is_strangers = marker and marker.project and claimant.whose(marker.project) is not Whose.OURS
     if owner is None:  # the operator renews a token when it expires, and no sooner
         declared = replace(declared, renew_before=None)
-    # This command does not know its Terraform state, so it accepts any state of the same owner.
-    elif name_clash(user.name, live, Claim(owner, state="", adopts=True)):
+    elif name_clash(user.name, live, owner, is_our_marker=instance.adopts or not is_strangers):
         return TokenState.FOREIGN
     if not declared.enabled:
         return TokenState.UNDECLARED if actual.enabled else TokenState.DISABLED

@@ -4,16 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from http import HTTPStatus
 
-from kubegrant.cluster.client import Cluster, path_of
+from kubegrant.cluster.client import Cluster, Json, path_of
 from kubegrant.cluster.connection import ClusterError
-from kubegrant.expand.argocd.operator_users import operator_users
 from kubegrant.expand.argocd.users import CONFIG, OPERATOR_API
+from kubegrant.live.argocd_resource import record_of
 from kubegrant.live.argocd_users.live import LiveArgoCd
 from kubegrant.live.argocd_users.planning import require_argocd
+from kubegrant.live.ownership import Claimant, Whose
 from kubegrant.rbac.markers import has_our_label
+from kubegrant.rbac.objects import Resource
+from kubegrant.rbac.owners import Owner, project_owning
 
 
-def survey(cluster: Cluster, users: Mapping[str, Sequence[str]], *, everywhere: bool) -> list[LiveArgoCd]:
+def survey(
+    cluster: Cluster, users: Mapping[str, Sequence[str]], claimant: Claimant, *, everywhere: bool
+) -> list[LiveArgoCd]:
     """Returns the Argo CD in each namespace of `users`, and with `everywhere` those in all other namespaces too.
 
     `users` maps each namespace that must hold an Argo CD to its users' names. No Secret is read in any other namespace.
@@ -21,29 +26,39 @@ def survey(cluster: Cluster, users: Mapping[str, Sequence[str]], *, everywhere: 
     running = [LiveArgoCd.read(cluster, namespace, names) for namespace, names in users.items()]
     for live in running:
         require_argocd(live)
-    if everywhere:
-        running += [live for live in _every_config(cluster) if live.namespace not in users]
-    return [replace(live, operator_users=_operator_user_names(cluster, live)) for live in running]
-
-
-def _every_config(cluster: Cluster) -> Iterator[LiveArgoCd]:
-    """Yields each Argo CD in the cluster, as far as its argocd-cm describes it."""
     try:
-        for config in cluster.items(path_of("v1", "configmaps"), fieldSelector=f"metadata.name={CONFIG}"):
-            namespace = config["metadata"]["namespace"]
-            yield LiveArgoCd.of(namespace, config=config, policies=None, credentials=None, signing_key="", secrets={})
+        running += [live for live in (every_config(cluster) if everywhere else ()) if live.namespace not in users]
     except ClusterError as error:
         if error.status != HTTPStatus.FORBIDDEN:
             raise
         remedy = f"allow `list` on ConfigMaps named {CONFIG}, or say where to look with --namespace"
         raise ClusterError(f"can't look for the users of dropped instances: {error}; {remedy}", error.status) from None
+    return [replace(live, operator_users=_our_operator_users(cluster, live, claimant)) for live in running]
 
 
-def _operator_user_names(cluster: Cluster, live: LiveArgoCd) -> tuple[str, ...]:
-    """Returns the users in the ArgoCD resource that owns argocd-cm, if kubegrant made that resource."""
-    if live.operator is None:
+def every_config(cluster: Cluster) -> Iterator[LiveArgoCd]:
+    """Yields each Argo CD in the cluster, as far as its argocd-cm describes it."""
+    for config in cluster.items(path_of("v1", "configmaps"), fieldSelector=f"metadata.name={CONFIG}"):
+        yield LiveArgoCd.of(config["metadata"]["namespace"], {CONFIG: config})
+
+
+def resource_path(namespace: str, name: str) -> str:
+    return path_of(OPERATOR_API, "argocds", namespace, name)
+
+
+def owner_of_resource(live: Json) -> Owner | None:
+    """Returns the owner that the markers of an ArgoCD resource name."""
+    metadata = live["metadata"]
+    names = {"name": metadata["name"], "namespace": metadata["namespace"]}
+    annotations = metadata.get("annotations") or {}
+    return project_owning(Resource(api_version=OPERATOR_API, type="ArgoCD", annotations=annotations, **names))
+
+
+def _our_operator_users(cluster: Cluster, live: LiveArgoCd, claimant: Claimant) -> tuple[str, ...]:
+    """Returns the users that we wrote to the ArgoCD resource which owns argocd-cm."""
+    found = live.operator and cluster.find(resource_path(live.namespace, live.operator))
+    if not found:
         return ()
-    found = cluster.find(path_of(OPERATOR_API, "argocds", live.namespace, live.operator))
-    if not found or not has_our_label(found["metadata"].get("labels", {})):
-        return ()
-    return tuple(user.name for user in operator_users(found.get("spec", {}).get("localUsers")))
+    owner = owner_of_resource(found)
+    may_be_ours = claimant.whose(owner) is Whose.OURS if owner else has_our_label(found["metadata"].get("labels", {}))
+    return tuple(record_of(found).users) if may_be_ours else ()

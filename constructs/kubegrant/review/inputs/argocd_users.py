@@ -6,11 +6,12 @@ from typing import Any
 
 from kubegrant.expand.argocd.user_config import settings_in_config
 from kubegrant.expand.argocd.users import CONFIG, OWNER_LABEL, RBAC_CONFIG, SECRET, TOKEN, ArgoCdUser, Keys
+from kubegrant.live.argocd_users.signing import read_entries
 from kubegrant.loading import LoadedSpec
 from kubegrant.review.change import UserKey, Users
 from kubegrant.unknowns import Unknown
 
-# The types of the Terraform resources that kubegrant makes for a local user.
+# The types of the Terraform resources that kubegrant makes for a local user. Only earlier releases made the last.
 TYPES = ("kubernetes_config_map_v1_data", "kubernetes_secret_v1_data", "kubernetes_secret_v1")
 UNKNOWN = Unknown("(known after apply)")
 
@@ -70,9 +71,22 @@ def users_in(resources: Iterable[Attributes], with_new_token: Iterable[UserKey] 
     return users
 
 
-def token_in(attributes: Attributes | None) -> str:
-    """Returns the stand-in for the token in a user's Secret, or "". A plan is redacted first, so it has no real one."""
-    return _text_at((attributes or {}).get("data"), TOKEN) or ""
+def writes_new_token(before: Attributes | None, after: Attributes) -> bool:
+    """Returns whether a resource lists a token of ours for its user, which it did not list before, or may do so."""
+    key = user_behind(after)
+    if key is None:
+        return False
+    versions = (before or {}).get("data"), after.get("data")
+    name = _metadata(after).get("name")
+    if name == Keys(key[1]).secret:  # in a plan of an earlier release, with stand-ins for the redacted tokens
+        return _text_at(versions[1], TOKEN) not in (None, _text_at(versions[0], TOKEN))
+    if name != SECRET:
+        return False
+    old, new = (_text_at(data, Keys(key[1]).tokens) or "" for data in versions)
+    if isinstance(new, Unknown):
+        return new == UNKNOWN or new != old
+    known = {entry.id for entry in read_entries(old)}
+    return any(entry.is_ours and entry.id not in known for entry in read_entries(new))
 
 
 def _config(data: object, keys: Keys) -> dict[str, str]:

@@ -117,7 +117,5 @@ def _attributes_after(change: _ResourceChange) -> Mapping[str, Any] | None:
 
 
 def _writes_new_token(change: _ResourceChange) -> bool:
-    if not change["after"]:
-        return False
-    token = argocd_users.token_in(_attributes_after(change))
-    return bool(token) and token != argocd_users.token_in(change["before"])
+    after = _attributes_after(change) if change["after"] else None
+    return after is not None and argocd_users.writes_new_token(change["before"], after)

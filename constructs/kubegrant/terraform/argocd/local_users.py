@@ -33,11 +33,11 @@ class ArgoCdLocalUsers(LocalUserWriter):
     user, deploy `users=[]` before you remove the construct.
 
     `owner` distinguishes these users from those of other constructs and projects. By default it is this construct's
-    path. `read_through_provider` is for a provider that has no kubeconfig, and puts Argo CD's signing key into state.
+    path.
 
     With `mode="operator"`, the construct makes the ArgoCD resource `name` instead, and the Argo CD operator makes the
     users. `spec` is then the rest of that resource's spec, and `extensions` maps the names of ClusterRoles to further
-    rules for the application controller.
+    rules for the application controller. `adopt` takes over a resource that exists. Only `delete` deletes it.
     """
 
     def __init__(
@@ -50,8 +50,9 @@ class ArgoCdLocalUsers(LocalUserWriter):
         name: str = "argocd",
         mode: Mode = "direct",
         owner: str | None = None,
-        read_through_provider: bool | None = None,
         spec: Mapping[str, Any] | None = None,
+        adopt: bool | None = None,
+        delete: bool | None = None,
         extensions: Mapping[str, ListOf[RuleArgument]] | None = None,
         provider: TerraformProvider | None = None,
         depends_on: Sequence[ITerraformDependable | KubeConstruct] = (),
@@ -65,8 +66,9 @@ class ArgoCdLocalUsers(LocalUserWriter):
             mode=mode,
             local_users=users or [],
             owner=owner,
-            read_through_provider=read_through_provider,
             spec=spec,
+            adopt=adopt,
+            delete=delete,
             cluster_roles=None if extensions is None else {"extensions": extensions},
         )
         self._with_tokens = [user.name for user in instance.local_users or () if user.enabled and user.api_key]
@@ -74,12 +76,12 @@ class ArgoCdLocalUsers(LocalUserWriter):
         if instance.mode == "operator":
             roles = expand_argocd_roles(instance, instance.cluster_roles) if instance.cluster_roles else ()
             self._add_all(self._accept([*roles, *expand_argocd_resource(instance)]))
-            argocd = self._resources[-1]
-            for user in Diagnostics().collect(expand_instance_users(instance)):
-                check_unresolved_policy(argocd, user)
+            for user in () if instance.delete else Diagnostics().collect(expand_instance_users(instance)):
+                check_unresolved_policy(self._resources[-1], user)
         elif instance.cluster_roles:
             raise self._refusal('`extensions` needs `mode="operator"`', "use ArgoCdClusterRoles")
         else:
+            self._add_all(self._accept(expand_argocd_resource(instance)))
             self._depends_on += self._referred.resources_of([namespace_key(instance.namespace)])
             [declared] = self._accept(expand_users([instance], self.node.path))
             [self._signer] = self._write_users([declared], address_of("revoke", declared.namespace, declared.owner))

@@ -5,40 +5,23 @@ from typing import Any
 
 from kubegrant.expand.addresses import under_provider
 from kubegrant.expand.argocd.user_config import config_of
-from kubegrant.expand.argocd.users import (
-    CONFIG,
-    EXPIRY,
-    RBAC_CONFIG,
-    ROTATION,
-    SECRET,
-    TOKEN,
-    ArgoCdUser,
-    InstanceUsers,
-    secret_labels,
-)
-from kubegrant.rbac.markers import EXPIRES
+from kubegrant.expand.argocd.users import CONFIG, RBAC_CONFIG, SECRET, ArgoCdUser, InstanceUsers
 from kubegrant.rbac.objects import Resource
 from kubegrant.spec.local_users import GLOB, POLICY_FIELD
-from kubegrant.terraform.argocd.signer import (
-    Signer,
-    connection_of,
-    literal_connection,
-    revoking_provisioner,
-    user_address,
-)
+from kubegrant.terraform.argocd.signer import Signer, revoking_provisioner, user_address
 from kubegrant.terraform.base import KubeConstruct
 from kubegrant.terraform.blocks import Fragment, add_precondition, reference, terraform_data
 from kubegrant.terraform.framework import (
     ConfigMapV1Data,
-    SecretV1,
     SecretV1Data,
     TerraformOutput,
     TerraformResource,
     Token,
 )
+from kubegrant.terraform.project import ProjectLifecycle
 from kubegrant.terraform.stack_registry import StackEntry
 from kubegrant.terraform.translation import as_templates
-from kubegrant.unknowns import Unknown, expression, template
+from kubegrant.unknowns import expression, template
 
 
 def check_unresolved_policy(resource: TerraformResource, user: ArgoCdUser) -> None:
@@ -63,15 +46,19 @@ class LocalUserWriter(KubeConstruct):
 
         `address` is the Terraform address of the step that revokes an instance's users when the instance is dropped.
         """
-        settings = connection_of(self, self._provider, any(instance.read_through_provider for instance in instances))
-        connection = literal_connection(self, settings)
-        signers = [Signer(self, instance, self._provider, self._depends_on) for instance in instances]
-        sweeps = [self._write_instance(*each, connection) for each in zip(instances, signers, strict=True)]
-        if connection is not None:
-            self._revoke_when_dropped(signers, sweeps, connection, under_provider(self._alias, address))
+        lifecycle = self._lifecycle
+        if not isinstance(lifecycle, ProjectLifecycle):
+            remedy = 'put it in a stack whose constructs do not say `project=False`, or use `mode="operator"`'
+            raise self._refusal("local users need kubegrant's steps, which sign their tokens", remedy)
+        signers = [
+            Signer(self, instance, lifecycle, self._owner_stack, self._alias, self._depends_on)
+            for instance in instances
+        ]
+        sweeps = [*map(self._write_instance, instances, signers)]
+        self._revoke_when_dropped(signers, sweeps, under_provider(self._alias, address))
         return signers
 
-    def _write_instance(self, instance: InstanceUsers, signer: Signer, connection: str | None) -> TerraformResource:
+    def _write_instance(self, instance: InstanceUsers, signer: Signer) -> TerraformResource:
         """Adds the resources of one instance's users, and returns the sweep: the step that revokes dropped users.
 
         Terraform replaces the sweep whenever users are dropped. The old sweep depends on the users' resources, so it
@@ -80,19 +67,18 @@ class LocalUserWriter(KubeConstruct):
         """
         written = [self._write_user(user, instance, signer) for user in instance.users]
         self._output(instance, signer)
-        after = signer.provisioner("sweep", dropped=signer.result("dropped"), sweep=signer.result("sweep"))
-        declared = [each.name for each in instance.users]
-        before = [revoking_provisioner("revoke", connection, declared)] if connection else []
+        after = signer.provisioner("sweep-users", dropped=signer.result("dropped"), sweep=signer.result("sweep"))
+        before = revoking_provisioner(self._alias, [user.name for user in instance.users])
         return self._step(
             f"sweep_{signer.address}",
             signer.result("sweep"),
-            provisioner=[*before, after],
-            input=signer.request(),
+            provisioner=[before, after],
+            input=signer.remembered(),
             depends_on=[*map(reference, written)],
         )
 
     def _write_user(self, user: ArgoCdUser, instance: InstanceUsers, signer: Signer) -> TerraformResource:
-        """Adds the resources of one user, and returns the one that writes its policy.
+        """Adds the resources of one user, and returns the last: the step that writes or deletes its Secret.
 
         The list of tokens and the cutoff are written first. If the user were enabled before that, its revoked tokens
         and sessions would work again.
@@ -107,10 +93,13 @@ class LocalUserWriter(KubeConstruct):
         def planned(key: str) -> str:
             return signer.result(f"{user.name}.{key}")
 
+        def address(part: str) -> str:
+            return user_address(self._alias, part, instance.namespace, user.name)
+
         def patch(kind: Any, part: str, name: str, data: dict[str, str], after: list[Any]) -> TerraformResource:
             return self._resource(
                 kind,
-                user_address(self._provider, part, instance.namespace, user.name),
+                address(part),
                 metadata=signer.metadata(name),
                 data=data,
                 field_manager=keys.field_manager,
@@ -118,13 +107,11 @@ class LocalUserWriter(KubeConstruct):
                 depends_on=after,
             )
 
-        request = {"user": expression(user.name), "dropped": signer.result("dropped"), "sweep": signer.result("sweep")}
-        request |= {key: planned(key) for key in ("seen", "apply_by", "refusal")}
-        check = self._step(
-            user_address(self._provider, "argocd-check", instance.namespace, user.name),
-            planned("revision"),
-            provisioner=[signer.provisioner("check", **request)],
-        )
+        token = {"user": expression(user.name), "entry": planned("entry"), "is_new": planned("is_new")}
+        request = token | {key: signer.result(key) for key in ("dropped", "sweep")}
+        request |= {key: planned(key) for key in ("seen", "refusal", "drops_password", "cutoff")}
+        checking = signer.provisioner("check-user", **request)
+        check = self._step(address("argocd-check"), planned("revision"), provisioner=[checking])
         check_unresolved_policy(check, user)
         credentials = {keys.tokens: f"${{{planned('listed')}}}", keys.password_time: f"${{{planned('cutoff')}}}"}
         listed = patch(SecretV1Data, "argocd", SECRET, credentials, [check])
@@ -132,33 +119,11 @@ class LocalUserWriter(KubeConstruct):
         marked = patch(ConfigMapV1Data, "argocd", CONFIG, config, [listed])
         # The policy is written even when it is empty, which undoes any edit that was made by hand.
         policy = patch(ConfigMapV1Data, "argocd-policy", RBAC_CONFIG, {keys.policy: template(user.policy)}, [marked])
-        if user.settings.has_token:
-            self._write_secret(user, instance, signer, policy)
-        return policy
-
-    def _write_secret(
-        self, user: ArgoCdUser, instance: InstanceUsers, signer: Signer, after: TerraformResource
-    ) -> None:
-        """Adds the Secret that holds the user's token."""
-        token, expires, expiry = (signer.result(f"{user.name}.{key}") for key in ("token", "expires", "expiry"))
-        labels, name, rotation = secret_labels(instance.owner), user.keys.secret, user.settings.rotation
-        secret = self._resource(
-            SecretV1,
-            user_address(self._provider, "argocd", instance.namespace, user.name),
-            metadata=signer.metadata(name) | {"labels": labels, "annotations": {EXPIRES: f"${{{expiry}}}"}},
-            data={TOKEN: f"${{sensitive({token})}}", EXPIRY: f"${{{expires}}}"}
-            | ({ROTATION: template(rotation)} if rotation else {}),
-            depends_on=[after],
-        )
-        if isinstance(instance.namespace, Unknown):  # an import must be known at plan
-            return
-        # An apply may have been killed after it made the Secret, but before it recorded that in state.
-        adoption = {
-            "for_each": f'${{{signer.has_our_secret(user)} ? toset(["ours"]) : toset([])}}',
-            "to": reference(secret),
-            "id": f"{instance.namespace}/{name}",
-        }
-        Fragment(self, f"import-{secret.friendly_unique_id}", {"import": [adoption]})
+        # In the states of releases 0.1 and 0.1.1, the Secret is a resource, with its token.
+        forgotten = {"from": f"kubernetes_secret_v1.{address('argocd')}", "lifecycle": {"destroy": False}}
+        Fragment(self, f"removed-{address('argocd')}", {"removed": [forgotten]})
+        signing = signer.provisioner("sign-token", **token, rotation=expression(user.settings.rotation))
+        return self._step(address("argocd-token"), planned("revision"), provisioner=[signing], after=[policy])
 
     def _output(self, instance: InstanceUsers, signer: Signer) -> None:
         """Adds the output that names each user's Secret, and says when its token expires."""
@@ -173,14 +138,14 @@ class LocalUserWriter(KubeConstruct):
         output.override_logical_id(signer.address)
 
     def _revoke_when_dropped(
-        self, signers: Sequence[Signer], sweeps: Sequence[TerraformResource], connection: str, address: str
+        self, signers: Sequence[Signer], sweeps: Sequence[TerraformResource], address: str
     ) -> None:
         """Adds the step that revokes all of an instance's users when the instance is dropped.
 
         Terraform runs a destroy-time provisioner only while some block still declares it. So when no instance is left,
         a `removed` block does.
         """
-        run = [revoking_provisioner("drop", connection)]
+        run = [revoking_provisioner(self._alias)]
         if not signers:
             block = {"from": f"terraform_data.{address}", "lifecycle": {"destroy": True}, "provisioner": run}
             Fragment(self, address, {"removed": [block]})
@@ -188,7 +153,7 @@ class LocalUserWriter(KubeConstruct):
         terraform_data(
             self,
             address,
-            for_each={signer.address: signer.request() for signer in signers},
+            for_each={signer.address: signer.remembered() for signer in signers},
             input="${each.value}",
             provisioner=run,
             depends_on=[*map(reference, sweeps)],  # so it is destroyed first, while the markers are there

@@ -4,7 +4,7 @@ import pytest
 
 from kubegrant.cluster.connection import ClusterError
 from kubegrant.expand.argocd.users import secret_labels
-from kubegrant.live.argocd_users.revocation import revoke
+from kubegrant.live.argocd_users.removal import remove_users
 
 
 class RecordingCluster:
@@ -38,13 +38,13 @@ class RecordingCluster:
 
 def test_tokens_go_first_and_the_owner_marker_last():
     cluster = RecordingCluster()
-    revoke(cluster, "argocd", ["bot"], "us", {})
+    remove_users(cluster, "argocd", ["bot"], "us", {})
     assert cluster.removed == [
         "accounts.bot.tokens",
         "accounts.bot.password",
-        "DELETE bot-local-user",
         "accounts.bot",
         "accounts.bot.enabled",
+        "DELETE bot-local-user",
         "accounts.bot.passwordMtime",
         "policy.kubegrant-bot.csv",
         "kubegrant.owner.bot",
@@ -54,7 +54,7 @@ def test_tokens_go_first_and_the_owner_marker_last():
 @pytest.mark.parametrize("options", [{"secret_owner": "them"}, {"delete_status": 404}])
 def test_a_secret_that_is_anothers_or_already_gone_does_not_stop_the_revocation(options):
     cluster = RecordingCluster(**options)
-    revoke(cluster, "argocd", ["bot"], "us", {})
+    remove_users(cluster, "argocd", ["bot"], "us", {})
     assert "DELETE bot-local-user" not in cluster.removed
     assert cluster.removed[-1] == "kubegrant.owner.bot"
 
@@ -62,5 +62,5 @@ def test_a_secret_that_is_anothers_or_already_gone_does_not_stop_the_revocation(
 def test_a_failed_deletion_leaves_the_marker_for_the_next_run():
     cluster = RecordingCluster(delete_status=403)
     with pytest.raises(ClusterError):
-        revoke(cluster, "argocd", ["bot"], "us", {})
-    assert cluster.removed == ["accounts.bot.tokens", "accounts.bot.password"]
+        remove_users(cluster, "argocd", ["bot"], "us", {})
+    assert cluster.removed == ["accounts.bot.tokens", "accounts.bot.password", "accounts.bot", "accounts.bot.enabled"]
