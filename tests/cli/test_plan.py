@@ -57,14 +57,12 @@ def test_users_read_alike_from_specs_stacks_and_plans_and_no_token_is_printed(ku
         assert (offline["events"], offline["not_reviewed"]) == (declared, [])
 
 
-def test_a_dropped_namespace_fails_and_a_deleted_one_is_told(kube_sandbox, project, cli):
+def test_a_dropped_namespace_stays_and_a_deleted_one_is_told(kube_sandbox, project, cli):
     project.declare({"namespaces": [{"name": "doomed"}]} | granting(view=[grant("dev", "doomed")]), "access")
     project.apply("access")
     project.declare(granting(), "access")
-    status, out, err = cli("plan")
-    assert (status, out) == (2, "")
-    assert "the plan of access failed" in err
-    assert "WAS_DROPPED" in err
+    review = only_cluster(cli("plan", "--format=json"))
+    assert (effects(review), events(review)) == ([("lost", "dev", "view", "doomed")], [("let-go", None)])
 
     project.declare({"namespaces": [{"name": "doomed", "delete": True}]}, "access")
     review = only_cluster(cli("plan", "--format=json"))

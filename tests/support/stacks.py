@@ -35,6 +35,11 @@ def app_of(spec, folder, stacks=None):
         return build_app([loaded(spec, folder)], tempfile.mkdtemp(prefix="cdktf.out-", dir=folder))
 
 
+def without_steps(changes):
+    """Returns the changes by address, without those of the resources that run a deploy's steps."""
+    return {address: change for address, change in changes.items() if not address.startswith("terraform_data.project_")}
+
+
 def lose_state(deployment):
     for state in deployment.folder.glob("*/terraform.tfstate*"):
         state.unlink()

@@ -47,40 +47,45 @@ def test_added_keys_stay_unless_they_grant_or_were_declared(kube_sandbox, deploy
     assert feeding.keys().isdisjoint(live(kube_sandbox, "clusterrole", "reader")["metadata"]["labels"])
     assert metadata_of_shop()["labels"].keys() == {
         "app.kubernetes.io/managed-by",
+        "kubegrant/project",
         "kubernetes.io/metadata.name",
         *ADDED["labels"],
     }
 
     deploy(spec())
-    assert metadata_of_shop()["annotations"] == UID_RANGE | ADDED["annotations"]
+    others = {key: text for key, text in metadata_of_shop()["annotations"].items() if not key.startswith("kubegrant/")}
+    assert others == UID_RANGE | ADDED["annotations"]
 
 
-def test_an_operator_under_a_users_own_provider(kube_sandbox, kube_deployment, tmp_path):
+@pytest.mark.parametrize(("project", "name"), [(None, "owned"), (False, "plain")])
+def test_an_operator_under_a_users_own_provider(project, name, kube_sandbox, kube_deployment, tmp_path):
     from kubegrant import Operator
 
     app, stack = new_stack(tmp_path)
-    Operator(stack, "op", name="op", namespace="ops", image="example.com/op:v1", wait=False)
+    Operator(stack, "op", name=name, namespace=name, image="example.com/op:v1", wait=False, project=project)
     kube_deployment.deploy(app)
     secrets = [{"name": "op-dockercfg-x7k2p"}]
-    account = ("serviceaccount", "op", "--namespace=ops")
+    account = ("serviceaccount", name, f"--namespace={name}")
     patch(kube_sandbox, *account, metadata=ADDED, imagePullSecrets=secrets, secrets=secrets)
-    patch(kube_sandbox, "namespace", "ops", metadata={"annotations": UID_RANGE})
-    patch(kube_sandbox, "deployment", "op", "--namespace=ops", metadata=ADDED)
-    kube_sandbox.kubectl("rollout", "restart", "deployment/op", "--namespace=ops")
+    patch(kube_sandbox, "namespace", name, metadata={"annotations": UID_RANGE})
+    patch(kube_sandbox, "deployment", name, f"--namespace={name}", metadata=ADDED)
+    kube_sandbox.kubectl("rollout", "restart", f"deployment/{name}", f"--namespace={name}")
     assert kube_deployment.changes() == {}
 
     patch(kube_sandbox, *account, metadata={"annotations": {"eks.amazonaws.com/role-arn": "arn:aws:iam::1:role/a"}})
-    assert kube_deployment.changes() == {"kubernetes_service_account_v1.ops_op": ["update"]}
+    kube_deployment.run("mine", "apply", "-auto-approve")
+    annotations = live(kube_sandbox, "serviceaccount", name, name)["metadata"]["annotations"]
+    assert ("eks.amazonaws.com/role-arn" in annotations, "example.com/seen" in annotations) == (False, True)
 
 
 @pytest.mark.slow
-def test_a_users_own_settings_and_resources_are_left_alone(tmp_path):
+def test_plain_terraform_leaves_a_users_own_settings_and_resources_alone(tmp_path):
     from cdktf_cdktf_provider_kubernetes.config_map_v1 import ConfigMapV1
 
     from kubegrant import ClusterRole
 
     _, stack = new_stack(tmp_path)
-    ClusterRole(stack, "reader", name="reader", rules=READ_SECRETS)
+    ClusterRole(stack, "reader", name="reader", rules=READ_SECRETS, project=False)
     stack.node.find_child("kubernetes").ignore_labels = ["^mine$"]
     [provider] = stack.to_terraform()["provider"]["kubernetes"]
     assert provider["ignore_labels"] == ["^mine$"] and provider["ignore_annotations"]

@@ -4,7 +4,6 @@ import pytest
 
 from kubegrant import SpecError
 from kubegrant.rbac.markers import BOOTSTRAPPED
-from kubegrant.sandbox.processes import SandboxError
 from tests.support.cluster import live, says
 from tests.support.stacks import new_stack
 
@@ -42,13 +41,10 @@ def test_a_role_changes_shape_and_keeps_no_stale_rule(kube_sandbox, kube_deploym
     deploy_roles({"rules": [reading("configmaps")]})
     assert ann(True, "configmaps") and ann(False, "pods") and ann(False, "nodes")
 
-    # The provider can't undo this edit. It must fail aloud, and the documented remedy must work.
+    # The provider can't undo this edit, so the role is replaced.
     everything = {"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {BOOTSTRAPPED: "rbac-defaults"}}]}}
     kube_sandbox.cluster.patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/shifter", everything)
     assert ann(True, "secrets")
-    with pytest.raises(SandboxError, match="at least one clusterRoleSelector required"):
-        deploy_roles({"rules": [reading("configmaps")]})
-    kube_sandbox.kubectl("delete", "clusterrole", "shifter")
     deploy_roles({"rules": [reading("configmaps")]})
     assert ann(True, "configmaps") and ann(False, "secrets")
 
@@ -114,7 +110,7 @@ def test_argocd_extensions_reach_their_own_controller_and_leave(kube_sandbox, ku
         "create", "applications.argoproj.io", user="system:serviceaccount:cd:main-argocd-applicationset-controller"
     )
     base = live(kube_sandbox, "clusterrole", "main-cd-argocd-application-controller")
-    assert base["metadata"]["annotations"] == {"rbac.authorization.kubernetes.io/autoupdate": "true"}
+    assert base["metadata"]["annotations"]["rbac.authorization.kubernetes.io/autoupdate"] == "true"
     assert kube_deployment.changes() == {}
 
     deploy(extended=False)

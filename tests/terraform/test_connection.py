@@ -56,7 +56,7 @@ def test_from_one_cluster_to_two_and_back(kube_sandbox, kube_deployment, cli, tm
         kube_deployment.deploy(app(first, prod | {"retired": True}))
         assert our_bindings(second) == []
         assert live(second, "namespace", "shop")["status"]["phase"] == "Active"
-        assert kube_deployment.run("prod-access", "state", "list") == ""
+        assert "kubernetes_" not in kube_deployment.run("prod-access", "state", "list")
         assert sees_pods(kube_sandbox, True)
 
 

@@ -14,7 +14,7 @@ from kubegrant.clock import format_time, parse_time
 from kubegrant.sandbox.processes import SandboxError, eventually
 from tests.support.cluster import make_namespaces, our_bindings, says
 from tests.support.specs import grant
-from tests.support.stacks import app_of, new_stack
+from tests.support.stacks import app_of, new_stack, without_steps
 
 JOBS = "kubegrant-expiry"
 
@@ -61,7 +61,8 @@ def test_grants_end_on_time_with_no_deploy(kube_sandbox, kube_deployment, deploy
     deploy(spec(end, later))
     kube_deployment.load(app_of(spec(end, later, grant("too-late", "shop", expires=end)), tmp_path))
     plan = kube_deployment.plan("access")
-    changed = {each["address"] for each in plan["resource_changes"] if each["change"]["actions"] != ["no-op"]}
+    actions = without_steps({each["address"]: each["change"]["actions"] for each in plan["resource_changes"]})
+    changed = [address for address in actions if actions[address] != ["no-op"]]
     assert changed
     assert [address for address in changed if "too-late" not in address] == []
     assert may_list_pods(True, *ending, *lasting)

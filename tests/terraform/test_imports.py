@@ -7,21 +7,32 @@ import pytest
 
 from kubegrant.sandbox.deployment import Deployment
 from tests.support import written
-from tests.support.cluster import bindings_path, create_bindings, make_namespaces, says, stored_bindings
+from tests.support.cluster import bindings_path, create_bindings, live, make_namespaces, says, stored_bindings
 from tests.support.manifests import binding, group, role, rule, service_account, user
-from tests.support.stacks import app_of, refused_at_plan
+from tests.support.stacks import app_of, new_stack, refused_at_plan, without_steps
 
 ODD_NAMES = ["${var.x}", "%{if}", "$${y}", " spaced ", "no", "0123", "null", 'a"b\\c', "a\nb", "é 群\u200b", "x,y: #z"]
 
 
 def first_plan(deployment, stack="access"):
     """(whether it is imported, actions) of each resource."""
-    changes = [each["change"] for each in deployment.plan(stack)["resource_changes"]]
-    return [("importing" in change, change["actions"]) for change in changes]
+    changes = without_steps({each["address"]: each["change"] for each in deployment.plan(stack)["resource_changes"]})
+    return [("importing" in change, change["actions"]) for change in changes.values()]
+
+
+def unmarked(sandbox, *namespaces):
+    """Returns the bindings of these namespaces, without what changes when a project marks them as its own."""
+    found = [stored for namespace in namespaces for stored in stored_bindings(sandbox, namespace).values()]
+    for metadata in (stored["metadata"] for stored in found):
+        del metadata["resourceVersion"], metadata["managedFields"]
+        for section in ("labels", "annotations"):
+            keys = metadata.get(section, {})
+            metadata[section] = {key: text for key, text in keys.items() if not key.startswith("kubegrant/")}
+    return found
 
 
 @pytest.mark.parametrize("engine", ["terraform", "tofu"])
-def test_the_first_plan_only_imports_and_the_apply_writes_nothing(engine, kube_sandbox, kube_deployment, cli, tmp_path):
+def test_the_first_plan_only_imports_and_the_apply_only_marks(engine, kube_sandbox, kube_deployment, cli, tmp_path):
     kube_deployment.engine = space = engine
     make_namespaces(kube_sandbox, space)
     marks = {"labels": {"team": "a", "app.kubernetes.io/name": "b"}, "annotations": {"note": "${kept}"}}
@@ -53,7 +64,7 @@ def test_the_first_plan_only_imports_and_the_apply_writes_nothing(engine, kube_s
         binding("view", service_account("bot", "ci"), group(f"{engine}-auditors"), name=f"{engine}:wide"),
     ]
     create_bindings(kube_sandbox, *existing)
-    before = stored_bindings(kube_sandbox, space), stored_bindings(kube_sandbox, "")
+    before = unmarked(kube_sandbox, space, "")
 
     status, text, _ = cli("import", "--live")
     assert status == 0
@@ -62,8 +73,7 @@ def test_the_first_plan_only_imports_and_the_apply_writes_nothing(engine, kube_s
     kube_deployment.load(app_of(spec, tmp_path))
     assert first_plan(kube_deployment) == [(True, ["no-op"])] * len(existing)
     kube_deployment.run("access", "apply", "tfplan")
-    after = stored_bindings(kube_sandbox, space), stored_bindings(kube_sandbox, "")
-    assert after == before  # down to the resourceVersion
+    assert unmarked(kube_sandbox, space, "") == before
 
     assert says(kube_sandbox, True, "list", "pods", groups=[f"{engine}-auditors"])
     kube_deployment.deploy(app_of({"adopted": []}, tmp_path))
@@ -220,7 +230,7 @@ def test_the_move_from_hcl_with_for_each(kube_sandbox, kube_deployment, deploy, 
     written(folder, OLD_PROVIDER + OLD_BINDINGS, "main.tf")
     old.run("hcl", "init")
     old.run("hcl", "apply", "-auto-approve")
-    before = stored_bindings(kube_sandbox, "old-a"), stored_bindings(kube_sandbox, "old-b")
+    before = unmarked(kube_sandbox, "old-a", "old-b")
 
     state = written(tmp_path, old.run("hcl", "show", "-json"), "state.json")
     spec = json.loads(cli("import", "--from", state, "--format=json")[1])
@@ -232,7 +242,7 @@ def test_the_move_from_hcl_with_for_each(kube_sandbox, kube_deployment, deploy, 
     assert first_plan(old, "hcl") == [(False, ["forget"])] * 3
     old.run("hcl", "apply", "tfplan")
     assert old.run("hcl", "state", "list") == ""
-    assert (stored_bindings(kube_sandbox, "old-a"), stored_bindings(kube_sandbox, "old-b")) == before
+    assert unmarked(kube_sandbox, "old-a", "old-b") == before
 
     assert spec["adopted"][0]["subjects"].pop(0) == {"group_name": "shop"}
     deploy(spec)
@@ -259,10 +269,6 @@ def test_roles_are_adopted_narrowed_and_deleted(kube_sandbox, kube_deployment, d
     proposed = json.loads(cli("import", "--live", "--format", "json")[1])
     spec = {key: [each for each in proposed[key] if "old" in each["name"]] for key in ("roles", "cluster_roles")}
 
-    reshaped = {"name": "old-part", "adopt": True, "aggregates": [{"selects": "nothing"}]}
-    kube_deployment.load(app_of({"cluster_roles": [reshaped]}, tmp_path))
-    assert "has rules of its own" in refused_at_plan(kube_deployment, "access")
-
     spec["roles"].append({"name": "new", "namespace": "legacy", "adopt": True, "rules": [rule("get", "pods")]})
     del spec["cluster_roles"][0]["rules"][0]
     deploy(spec)
@@ -271,3 +277,18 @@ def test_roles_are_adopted_narrowed_and_deleted(kube_sandbox, kube_deployment, d
 
     deploy({"roles": []})
     assert ann(False, "configmaps") and ann(False, "services")
+
+
+def test_plain_terraform_imports_a_role_only_in_the_shape_that_it_has(kube_sandbox, kube_deployment, tmp_path):
+    from kubegrant import AggregatedClusterRole, ClusterRole
+
+    kube_sandbox.apply(role("plain", rule("get", "secrets"), rule("get", "pods")))
+    app, stack = new_stack(tmp_path)
+    AggregatedClusterRole(stack, "plain", name="plain", aggregates=[{"selects": "nothing"}], adopt=True, project=False)
+    kube_deployment.load(app)
+    assert "has rules of its own" in refused_at_plan(kube_deployment, "mine")
+
+    app, stack = new_stack(tmp_path)
+    ClusterRole(stack, "plain", name="plain", rules=[rule("get", "pods")], adopt=True, project=False)
+    kube_deployment.deploy(app)
+    assert live(kube_sandbox, "clusterrole", "plain")["rules"] == [rule("get", "pods")]

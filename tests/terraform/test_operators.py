@@ -261,7 +261,25 @@ def test_a_crd_applies_as_published_and_keeps_its_stored_versions(kube_sandbox, 
     deploy_versions(stable)
 
     deploy({"crds": [{"name": name, "delete": True}]})
-    assert live(kube_sandbox, "crd", name) is None
+    eventually(lambda: live(kube_sandbox, "crd", name) is None, "the CRD to go")
+
+
+def test_plain_terraform_keeps_the_stored_versions_of_a_crd(kube_sandbox, kube_deployment, tmp_path):
+    from kubegrant import Operator
+
+    crd = yaml.safe_load((EXAMPLES / "crds/webservices.yaml").read_text().replace("labhub.io", "example.com"))
+    alpha, stable = crd["spec"]["versions"]
+
+    def deploy_version(version):
+        (tmp_path / "crd.json").write_text(json.dumps(crd | {"spec": crd["spec"] | {"versions": [version]}}))
+        app, stack = new_stack(tmp_path)
+        keys = {"name": "plain", "namespace": "default", "image": "plain:1", "wait": False}
+        Operator(stack, "op", crds=[tmp_path / "crd.json"], project=False, **keys)
+        kube_deployment.deploy(app)
+
+    deploy_version(alpha | {"storage": True})
+    with pytest.raises(SandboxError, match=r"would lose v1alpha1.*Migrate"):
+        deploy_version(stable)
 
 
 def test_the_api_server_enforces_the_rollouts_guard_rail(kube_sandbox, kube_deployment, tmp_path):

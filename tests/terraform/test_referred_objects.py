@@ -123,6 +123,7 @@ def test_an_operator_waits_for_the_callers_namespace(tmp_path, source):
     app, stack = new_stack(tmp_path)
     Operator(stack, "op", name="widgets", namespace=namespace_in(stack, "widgets"), **source)
     resources = config_of(app)["resource"]
+    assert not any(name.startswith("declared_namespace") for name in resources["terraform_data"])
     assert [*resources["kubernetes_namespace_v1"]] == ["shop"]
     assert resources["kubernetes_service_account_v1"]["widgets_widgets"]["depends_on"][-1].endswith("_v1.shop")
 

@@ -4,10 +4,10 @@ import base64
 import json
 
 import pytest
-from kubegrant.live.releases import holds
 
 from kubegrant import SpecError
 from kubegrant.cluster.client import path_of
+from kubegrant.live.diff import holds
 from tests.support.cluster import live, says
 from tests.support.files import written
 from tests.support.releases import CONTROLLER, HOOKS, KEY, NAMESPACE, PASSWORD, release, release_spec
@@ -86,7 +86,7 @@ def test_a_release_is_installed_upgraded_and_removed(sandbox, kube_deployment, d
 
     kube_deployment.load(app_of(release_spec(tmp_path, release(2), wait=False), tmp_path))
     printed = kube_deployment.run("operators", "plan", "-out=tfplan")
-    assert "kubernetes_secret_v1.widgets_login will be updated" in printed
+    assert "terraform_data.declared_secret_widgets_login will be updated" in printed
     plan = written(tmp_path, kube_deployment.run("operators", "show", "-json", "tfplan"), "plan.json")
     for style in ("text", "json"):
         _, out, err = cli("review", plan, f"--format={style}")
@@ -123,7 +123,7 @@ def test_a_project_takes_a_release_over_and_revokes_without_state(sandbox, kube_
     assert kube_deployment.changes() == {}
 
     sandbox.kubectl("set", "image", "deployment/controller", "main=example.com/other", "-n", NAMESPACE)
-    assert "apply Deployment.apps/widgets/controller" in kube_deployment.run("operators", "apply", "-auto-approve")
+    assert "write Deployment/widgets/controller" in kube_deployment.run("operators", "apply", "-auto-approve")
     assert pod_of(sandbox)["containers"][0]["image"] == "example.com/controller:2"
 
     lose_state(kube_deployment)

@@ -3,11 +3,12 @@
 import pytest
 
 from kubegrant import SpecError
+from kubegrant.rbac.owners import OWNER
 from kubegrant.sandbox.processes import SandboxError
 from tests.support import EXAMPLES
 from tests.support.cluster import make_namespaces, our_bindings, says
 from tests.support.specs import grant
-from tests.support.stacks import new_stack
+from tests.support.stacks import lose_state, new_stack, without_steps
 
 HOSTILE = [
     "${var.x}",
@@ -39,17 +40,20 @@ def test_the_teams_file_grants_and_destroy_takes_it_all_away(kube_sandbox, kube_
 
 
 def test_each_edit_plans_only_itself(kube_sandbox, deploy, planned):
+    def actions(spec):
+        return [*without_steps(planned(spec)).values()]
+
     shop, cart = grant("Shpo", "default", "kube-public", group_id="id-1"), grant("cart", "default")
     deploy({"rbac_roles": {"view": [shop, cart], "edit": [cart]}})
 
     reordered = {"edit": [cart], "view": [cart, shop | {"namespaces": ["kube-public", "default"]}]}
     assert planned({"rbac_roles": reordered}) == {}
-    added = planned({"rbac_roles": {"view": [grant("aaa", "default"), shop, cart], "edit": [cart]}})
-    assert list(added.values()) == [["create"]]
-    corrected = planned({"rbac_roles": {"view": [shop | {"group_name": "Shop"}, cart], "edit": [cart]}})
-    assert list(corrected.values()) == [["update"], ["update"]]
+    added = {"rbac_roles": {"view": [grant("aaa", "default"), shop, cart], "edit": [cart]}}
+    assert actions(added) == [["create"]]
+    corrected = {"rbac_roles": {"view": [shop | {"group_name": "Shop"}, cart], "edit": [cart]}}
+    assert actions(corrected) == [["update"], ["update"]]
     removed = {"rbac_roles": {"view": [shop, cart]}}
-    assert list(planned(removed).values()) == [["delete"]]
+    assert actions(removed) == [["delete"]]
 
     deploy(removed)
     assert says(kube_sandbox, False, "delete", "pods", groups=["cart"], namespace="default")
@@ -118,11 +122,8 @@ def test_hand_edited_bindings_are_put_back(kube_sandbox, kube_deployment, deploy
     assert [each["subjects"] for each in our_bindings(kube_sandbox)] == [each["subjects"] for each in before]
     assert kube_deployment.changes() == {}
 
-    # The one edit that the provider can't undo must fail aloud, and the documented remedy must work.
+    # The provider can't undo this edit, so the binding is replaced.
     kube_sandbox.cluster.patch(path(before[1]), {"subjects": [{"kind": "User", "name": "intruder"}]})
-    with pytest.raises(SandboxError, match="apiGroup: Unsupported value"):
-        deploy(spec)
-    kube_sandbox.cluster.request("DELETE", path(before[1]))
     deploy(spec)
     assert [each["subjects"] for each in our_bindings(kube_sandbox)] == [each["subjects"] for each in before]
     kube_deployment.destroy()
@@ -132,7 +133,8 @@ def test_text_arrives_as_it_was_typed(kube_sandbox, kube_deployment, deploy):
     deploy({"rbac_roles": {"view": [grant(text, "default", reason=text) for text in HOSTILE]}})
 
     arrived = [
-        (each["subjects"][0]["name"], *each["metadata"]["annotations"].values()) for each in our_bindings(kube_sandbox)
+        (each["subjects"][0]["name"], *(text for key, text in each["metadata"]["annotations"].items() if key != OWNER))
+        for each in our_bindings(kube_sandbox)
     ]
     assert sorted(arrived) == sorted((text, text, text) for text in HOSTILE)
     assert kube_deployment.changes() == {}
@@ -205,14 +207,10 @@ def test_a_token_that_is_no_text_is_refused_by_name(key, form, tmp_path):
         RoleBindings(stack, "teams", rbac_roles={"view": [grant]})
 
 
-def test_lost_state_is_recovered_as_documented(kube_sandbox, kube_deployment, deploy):
+def test_lost_state_keeps_no_grant_from_being_revoked(kube_sandbox, kube_deployment, deploy):
     deploy({"rbac_roles": {"view": [grant("kept", "default"), grant("revoked", "default")]}})
-    (kube_deployment.folder / "access/terraform.tfstate").unlink()
-    spec = {"rbac_roles": {"view": [grant("kept", "default")]}}
-    with pytest.raises(SandboxError, match="already exists"):
-        deploy(spec)
-    kube_sandbox.kubectl("delete", "rolebindings", "-A", "--selector=app.kubernetes.io/managed-by=kubegrant")
-    deploy(spec)
+    lose_state(kube_deployment)
+    deploy({"rbac_roles": {"view": [grant("kept", "default")]}})
     assert [each["subjects"][0]["name"] for each in our_bindings(kube_sandbox)] == ["kept"]
     kube_deployment.destroy()
 

@@ -69,7 +69,8 @@ def test_bindings_wait_for_the_objects_that_they_were_given_and_go_with_their_ca
     assert not kube_sandbox.can("get", "pods/log", groups=["support"], namespace="default")
 
     log = apply(granted=False)
-    assert "Apply complete! Resources: 0 added, 0 changed, 4 destroyed." in log
+    ends = [line for line in log if line.startswith("kubernetes_") and " complete after " in line]
+    assert ["Destruction complete" in line for line in ends] == [True] * 4
     assert each_answer_is(False)
     assert kube_sandbox.can("get", "pods/log", user="bo", namespace="shop")
 

@@ -56,7 +56,7 @@ class CostCentre:
             node.add_override("metadata.labels.cost-centre", node.metadata_input.namespace)
 
 
-@pytest.mark.parametrize("project", [None, "acme"])
+@pytest.mark.parametrize("project", [False, None])
 def test_an_aspect_sees_and_changes_each_binding(kube_sandbox, kube_deployment, tmp_path, project):
     app, stack = new_stack(tmp_path)
     aspect = CostCentre()

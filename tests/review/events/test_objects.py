@@ -47,7 +47,7 @@ def test_what_else_changes_is_counted_and_not_printed(cli, review, tmp_path):
     [
         ([{"name": "shop", "delete": True}], ("deleted", "high")),
         ([{"name": "shop", "existing": True}], ("let-go", None)),
-        ([], ("dropped", "medium")),
+        ([], ("let-go", None)),
     ],
 )
 def test_a_namespace_that_goes(review, entries, expected):
