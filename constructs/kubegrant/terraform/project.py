@@ -68,6 +68,7 @@ class ProjectLifecycle(TerraformElement):
         self._unmanaged: dict[ObjectKey, Unmanaged] = {}
         self._in_other_stacks: set[ObjectKey] = set()
         self._forgotten: list[str] = []
+        self._stand_ins: set[TerraformResource] = set()
         self.node.add_validation(self)
         if not self._hold_back_provider():
             Aspects.of(self).add(_AtSynth(self))
@@ -86,8 +87,12 @@ class ProjectLifecycle(TerraformElement):
             return provider_resource(declaration)
         if item.kind in STEP_WRITTEN_KINDS:
             resource = self._stand_in(declaration)
+            self._stand_ins.add(resource)
             address = reference(resource)
         else:
+            # The provider waits for `prepare` anyway. Through a stand-in, that would be a cycle when both are dropped.
+            needed = [other for other in declaration.dependencies if other not in self._stand_ins]
+            declaration = replace(declaration, dependencies=needed)
             address = f"{resource_type_for(item)}.{declaration.address}"  # not by `reference`, which asks Node twice
             written = self._as_written(item, declaration.stack, address)
             resource = provider_resource(declaration, written, self._replacing_metadata(item, address))
