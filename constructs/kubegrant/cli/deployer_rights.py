@@ -30,7 +30,9 @@ def rights_warnings(stacks: Sequence[Stack], change: Change) -> list[Notice]:
 
 
 def _only_provider(stacks: Sequence[Stack]) -> Mapping[str, Any]:
-    providers = [each for stack in stacks for each in stack.providers]
+    """Returns the arguments by which the provider connects. The keys that it ignores have no part in that."""
+    blocks = (block for stack in stacks for block in stack.providers)
+    providers = [{key: value for key, value in block.items() if not key.startswith("ignore_")} for block in blocks]
     if not providers or any(each != providers[0] for each in providers):
         raise ClusterError("the stacks do not share one kubernetes provider")
     return {key: _literal(value) for key, value in providers[0].items()}
