@@ -96,7 +96,7 @@ def test_an_apps_own_unknown_and_sensitive_values(kube_sandbox, project, cli, mo
     from kubegrant import RoleBindings
 
     make_namespaces(kube_sandbox, "own")
-    app, stack = new_stack(project.folder, app=App(outdir=str(project.stacks)))
+    app, stack = new_stack(project.folder, app=App(outdir=str(project.stacks)), kubeconfig=kube_sandbox.kubeconfig)
     made = TerraformResource(stack, "group", terraform_resource_type="terraform_data")
     secret = TerraformVariable(stack, "secret", type="string", sensitive=True)
     roles = {

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.projects import enter_project
 from tests.support.reviews import events, only_cluster
-from tests.support.specs import argocd_spec, grant
+from tests.support.specs import argocd_spec, grant, operator_spec
 from tests.support.stacks import new_stack
 
 
@@ -14,10 +14,11 @@ def project(tmp_path, monkeypatch):
 
 
 def test_a_crd_that_no_stack_makes_fails(kube_sandbox, project, cli):
-    project.declare(argocd_spec("argocd", {}, mode="operator"), "instances")
+    rollouts = {"default_namespaces": ["default"], "managers": [{"name": "main", "namespace": "default"}]}
+    project.declare(operator_spec(rollouts=rollouts), "instances")
     status, out, err = cli("plan")
     assert (status, out) == (2, "")
-    assert 'no matches for kind "ArgoCD"' in err
+    assert 'no matches for kind "RolloutManager"' in err
 
 
 def test_users_wait_only_for_a_namespace_that_is_still_to_come(kube_sandbox, project, cli):
@@ -38,7 +39,8 @@ def test_a_stack_waits_for_an_output_of_an_earlier_one(kube_sandbox, project, cl
     app, groups = new_stack(project.folder, "groups", App(outdir=str(project.stacks)))
     made = TerraformResource(groups, "group", terraform_resource_type="terraform_data")
     later = grant("Later", "default", group_id=made.get_string_attribute("id"))
-    RoleBindings(new_stack(project.folder, "teams", app)[1], "teams", rbac_roles={"view": [later]})
+    _, teams = new_stack(project.folder, "teams", app, kube_sandbox.kubeconfig)
+    RoleBindings(teams, "teams", rbac_roles={"view": [later]})
     app.synth()
     review = only_cluster(cli("plan", "--format=json"))
     assert [each["stack"] for each in review["unplanned"]] == ["teams"]

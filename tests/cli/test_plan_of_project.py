@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from tests.support.cluster import make_namespaces
+from tests.support.manifests import binding, group, role, rule
 from tests.support.projects import enter_project
 from tests.support.reviews import effects, events, only_cluster
 from tests.support.specs import grant, granting
@@ -46,3 +48,26 @@ def test_leftovers_and_namespaces_are_told_beforehand(kube_sandbox, project, cli
 
     project.declare(spec(delete=True), "access")
     assert ("deleted", "high") in events(only_cluster(cli("plan", "--format=json")))
+
+
+def test_adoptions_and_what_only_a_step_writes_are_told(kube_sandbox, project, cli):
+    make_namespaces(kube_sandbox, "legacy")
+    nodes = rule("get", "nodes")
+    kube_sandbox.apply(role("part", nodes), binding("view", group("old"), name="old"))
+    adopting = {
+        "namespaces": [{"name": "legacy", "labels": {"tier": "web"}}],
+        "cluster_roles": [{"name": "part", "adopt": True, "rules": [nodes], "aggregate_to": ["view"]}],
+        "adopted": [{"name": "old", "role": "view", "subjects": [{"group_name": "old"}]}],
+    }
+    project.declare(adopting, "access")
+    first = only_cluster(cli("plan", "--format=json"))
+    adopted = {event["message"].partition(" exists")[0] for event in first["events"] if event["kind"] == "adopted"}
+    assert adopted == {"Namespace legacy", "ClusterRole part", "ClusterRoleBinding old"}
+    assert [(effect, who) for effect, who, *_ in effects(first)] == [("gained", "old")]  # by the label that `part` gets
+    assert [other["address"] for other in first["not_reviewed"]] == ["terraform_data.declared_namespace_legacy"]
+
+    project.apply("access")
+    kube_sandbox.kubectl("label", "namespace", "legacy", "tier-")
+    repair = only_cluster(cli("plan", "--format=json"))
+    assert (effects(repair), events(repair)) == ([], [])
+    assert [other["address"] for other in repair["not_reviewed"]] == ["Namespace legacy"]

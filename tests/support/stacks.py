@@ -45,13 +45,16 @@ def lose_state(deployment):
         state.unlink()
 
 
-def new_stack(folder, name="mine", app=None):
-    """Returns a user's own app and an empty stack, with a provider for whatever cluster the environment names."""
+def new_stack(folder, name="mine", app=None, kubeconfig="~/.kube/config"):
+    """Returns a user's own app and an empty stack, with a provider for the sandbox of a Deployment.
+
+    To plan it by other means, pass the sandbox's `kubeconfig`.
+    """
     from kubegrant.terraform.framework import App, KubernetesProvider, TerraformStack, pin_tested_provider
 
     app = app or App(outdir=tempfile.mkdtemp(prefix="cdktf.out-", dir=folder))
     stack = TerraformStack(app, name)
-    KubernetesProvider(stack, "kubernetes", config_path="~/.kube/config")
+    KubernetesProvider(stack, "kubernetes", config_path=str(kubeconfig))
     pin_tested_provider(stack)
     return app, stack
 

@@ -23,6 +23,8 @@ SECRETS = {"api_groups": [""], "resources": ["secrets"]}
 def sandbox(kube_sandbox):
     """The control plane, from which what a test leaves of the release is removed."""
     yield kube_sandbox
+    kinds = "validatingwebhookconfigurations,clusterrolebindings,clusterroles"
+    kube_sandbox.kubectl("delete", kinds, "--selector=kubegrant/project")
     kube_sandbox.kubectl("delete", "namespace/widgets", "crd/widgets.example.com", "--ignore-not-found")
 
 
@@ -54,7 +56,7 @@ def assert_upgraded(sandbox, objects):
     assert live(sandbox, "configmap", "settings", NAMESPACE)["data"] == {"level": "${info}"}
     login = live(sandbox, "secret", "login", NAMESPACE)["data"]
     assert {key: base64.b64decode(each) for key, each in login.items()} == {
-        "password": f"{PASSWORD}-2".encode(),
+        "password": f"{PASSWORD}-1".encode(),  # a live value may be the real one, so it is never overwritten
         "key": KEY,
     }
     assert sandbox.cluster.get(WEBHOOKS)["webhooks"][0]["clientConfig"]["caBundle"] == CA
@@ -86,13 +88,13 @@ def test_a_release_is_installed_upgraded_and_removed(sandbox, kube_deployment, d
 
     kube_deployment.load(app_of(release_spec(tmp_path, release(2), wait=False), tmp_path))
     printed = kube_deployment.run("operators", "plan", "-out=tfplan")
-    assert "terraform_data.declared_secret_widgets_login will be updated" in printed
     plan = written(tmp_path, kube_deployment.run("operators", "show", "-json", "tfplan"), "plan.json")
     for style in ("text", "json"):
         _, out, err = cli("review", plan, f"--format={style}")
         assert "endpoints" in out
         printed += out + err
     printed += kube_deployment.run("operators", "apply", "tfplan")
+    printed += kube_deployment.run("operators", "state", "pull")
     assert not any(secret in printed for secret in ("hunter2", "aHVudGVy", base64.b64encode(KEY).decode()))
     kube_deployment.run("instances", "apply", "-auto-approve")
     assert_upgraded(sandbox, release(2))
@@ -150,4 +152,4 @@ def test_the_construct_installs_a_release_and_waits_for_it(sandbox, kube_deploym
     with pytest.raises(SandboxError, match="rollout of widgets/controller timed out"):
         kube_deployment.deploy(app_with([each for each in release() if each["kind"] in kinds]))
     assert {"name": "LEVEL", "value": "debug"} in pod_of(sandbox)["containers"][0]["env"]
-    sandbox.cluster.request("DELETE", WEBHOOKS)  # it was created before the wait
+    assert sandbox.cluster.find(WEBHOOKS)  # it was created before the wait

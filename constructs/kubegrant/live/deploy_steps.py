@@ -36,9 +36,11 @@ from kubegrant.rbac.markers import EXPIRES
 from kubegrant.rbac.names import TOKEN_SECRET_OWNER
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource, Role
 from kubegrant.rbac.owners import (
+    ADOPTION_KEY,
     FINISH_STEP,
     LABELS_KEY,
     REMOVAL_KEY,
+    WRITE_KEY,
     Owner,
     default_name,
     key_from,
@@ -352,7 +354,7 @@ def _differs(cluster: Cluster, stack: Stack, text: str, resolved: Sequence[Json]
 
 def _before(reading: Reading, writes: Sequence[Write], bridges: Sequence[KubeObject]) -> dict[str, str]:
     """Returns what a plan shows of `prepare`."""
-    shown = {f"adopt {key_text(entry.item.key)}": "becomes this project's" for entry in reading.adopted}
+    shown = {ADOPTION_KEY + key_text(entry.item.key): "becomes this project's" for entry in reading.adopted}
     shown |= _described(write for write in writes if _is_early(write, reading))
     if count := sum(isinstance(item, Binding) for item in bridges):
         shown["bridges"] = f"{count:,} bindings keep access in force while it moves, and go when the deploy finishes"
@@ -372,7 +374,7 @@ def _after(reading: Reading, writes: Sequence[Write], removals: Sequence[Revocat
 def _described(writes: Iterable[Write]) -> dict[str, str]:
     shown: dict[str, list[str]] = {}
     for write in writes:
-        shown.setdefault(f"write {key_text(write.item.key)}", []).append(printable(write.description))
+        shown.setdefault(WRITE_KEY + key_text(write.item.key), []).append(printable(write.description))
     return {key: ", and ".join(descriptions) for key, descriptions in shown.items()}
 
 

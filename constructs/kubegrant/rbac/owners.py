@@ -12,9 +12,12 @@ PROJECT = "kubegrant/project"  # a label, for people and for selectors
 OWNER = "kubegrant/owner"
 
 # By these, a reader of Terraform finds what a stack does outside the provider's resources.
+PREPARE_STEP = "project_prepare"  # a digest follows this in the name of the first step's resource
 FINISH_STEP = "project_finish"  # the resource whose `input` has what the last step does
 REMOVAL_KEY = "remove "  # there, this and an object's key map to what is taken from that object
-LABELS_KEY = "labels "  # and this to the labels that the step gives it
+WRITE_KEY = "write "  # this to what is written to it
+LABELS_KEY = "labels "  # this to the labels that the step gives it
+ADOPTION_KEY = "adopt "  # and this says that it becomes the project's
 DECLARED_OBJECT = "kubegrant_object"  # in the input of a `terraform_data`, the object that it stands in for
 
 SPEC_PARTS = ("crds", "access", "operators", "instances", "users")

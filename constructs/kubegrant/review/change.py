@@ -74,6 +74,7 @@ class Change:
     unplanned_stacks: Mapping[str, str] = field(default_factory=dict)
     # What a project's deploy removes from the cluster beside Terraform's own changes, one line for each object.
     unrecorded_removals: tuple[str, ...] = ()
+    adoptions: tuple[ObjectKey, ...] = ()  # the objects that a plan takes over, and that a later one may delete
 
 
 def has_deletion_guard(item: KubeObject) -> bool:

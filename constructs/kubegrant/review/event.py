@@ -23,6 +23,7 @@ class Tally(Enum):
     LEFT_BEHIND = "role or binding is left behind", "roles or bindings are left behind"
     DELETIONS = "namespace or CRD is deleted", "namespaces or CRDs are deleted"
     LEFTOVERS = "leftover in the cluster is removed", "leftovers in the cluster are removed"
+    ADOPTIONS = "object is adopted", "objects are adopted"
     FAILING_CHECKS = "check fails", "checks fail"
     EXPIRED_ENTRIES = "entry has expired", "entries have expired"
     IMAGES = "change to images", "changes to images"
@@ -93,6 +94,7 @@ class EventKind(StrEnum):
     LEFTOVER_REMOVED = "leftover-removed", Tally.LEFTOVERS, AccessImpact.DIRECT
     DROPPED = "dropped", Tally.OTHER_WARNINGS, AccessImpact.POSSIBLE
     LEFT_IN_PLACE = "let-go", Tally.LEFT_BEHIND, AccessImpact.NONE
+    ADOPTED = "adopted", Tally.ADOPTIONS, AccessImpact.NONE
     ADOPTED_REMOVED = "adopted-removed", Tally.OTHER_WARNINGS, AccessImpact.NONE
     ROLE_CHANGED = "role-changed", Tally.OTHER_WARNINGS, AccessImpact.POSSIBLE
 

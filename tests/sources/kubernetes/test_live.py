@@ -16,7 +16,7 @@ from tests.support import ROOT, saved, written
 from tests.support.answers import answer
 from tests.support.manifests import TO_VIEW, binding, manifest_list, role, rule, user
 from tests.support.specs import loaded
-from tests.support.stacks import new_stack
+from tests.support.stacks import new_stack, without_steps
 
 
 def kubectl_dump(sandbox, folder, kinds="roles,rolebindings,clusterroles,clusterrolebindings"):
@@ -169,7 +169,8 @@ def test_stacks_plans_and_state_agree_with_what_is_deployed(kube_sandbox, kube_d
     assert answers(plan) == answers(before, plan) == answers(plan, before) == ("yes", "no")
     source = from_data(plan, "plan")
     assert {each.name for each in source.before.objects if isinstance(each, Role)} == {"top", "part"}
-    assert [(each.type, each.actions) for each in source.other_changes] == [("terraform_data", ("delete",))]
+    others = without_steps({other.address: other.actions for other in source.other_changes})
+    assert others == {"terraform_data.shape_part": ("delete",)}
     kube_deployment.run("mine", "apply", "tfplan")
     eventually(lambda: not kube_sandbox.can("get", "nodes", user="tom"))
 

@@ -36,6 +36,8 @@ def object_events(change: Change) -> Iterator[Event]:
         yield _left_in_place(left)
     for removal in change.unrecorded_removals:
         yield Event(EventKind.LEFTOVER_REMOVED, f"Beyond what Terraform's state knows, {removal}")
+    for key in change.adoptions:
+        yield Event(EventKind.ADOPTED, f"{key} exists already, and becomes this project's")
 
 
 def deleted_namespaces_and_crds(change: Change) -> set[ObjectKey]:

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from kubegrant.authorizer.source import Source
+from kubegrant.authorizer.source import OtherChange, Source
 from kubegrant.problems import Place, Problem, SpecError
 from kubegrant.rbac.objects import ObjectKey, nested
 from kubegrant.review.change import Change, Snapshot, Users
 from kubegrant.review.inputs import argocd_users
 from kubegrant.review.terraform_resources import Action
 from kubegrant.sources.terraform.plan_json import effective_actions, from_terraform_json, is_terraform_json
-from kubegrant.sources.terraform.project_steps import planned_removals
+from kubegrant.sources.terraform.project_steps import planned_adoptions, planned_removals, planned_writes
 from kubegrant.sources.terraform.redaction import Redactor
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
 
@@ -34,15 +34,15 @@ def change_in_plan(name: str, plan: dict[str, Any], redactor: Redactor) -> Chang
     still_managed = {item.key for item in source.objects if item.place.path not in forgotten}
     unmanaged = source.unchanged - still_managed
     old_users, new_users = _users_before_and_after(list(user_changes.values()))
+    others = (other for other in source.other_changes if other.address not in covered_by_user_events)
     return Change(  # nothing is unread: whatever a plan hides is a gap of its source
         cluster=_kubeconfig_context(plan),
         before=Snapshot(sources=(source.before,) if source.before else (), users=old_users, unread=()),
         after=Snapshot(sources=(source,), users=new_users, unread=()),
-        other_planned_changes=tuple(
-            each for each in source.other_changes if each.address not in covered_by_user_events
-        ),
+        other_planned_changes=(*others, *_unrecorded_writes(plan, source)),
         left_in_place=tuple(item for item in source.objects if item.place.path in forgotten and item.key in unmanaged),
         unrecorded_removals=_unrecorded_removals(plan, source),
+        adoptions=planned_adoptions(plan),
     )
 
 
@@ -51,6 +51,17 @@ def _unrecorded_removals(plan: Mapping[str, Any], source: Source) -> tuple[str, 
     changed = source.removed | ({each.key for each in source.objects} - source.unchanged)
     removals = planned_removals(plan).items()
     return tuple(f"{key} {description}" for key, description in removals if key not in changed)
+
+
+def _unrecorded_writes(plan: Mapping[str, Any], source: Source) -> list[OtherChange]:
+    """Returns what the steps write to objects that no resource of the plan changes, as after an edit by hand."""
+    listed = {other.address for other in source.other_changes}
+    untouched = {item.key for item in source.objects if item.place.path not in listed} & source.unchanged
+    return [
+        OtherChange(str(key), key.kind, (Action.CREATE if description == "is created" else Action.UPDATE,))
+        for key, description in planned_writes(plan).items()
+        if key in untouched
+    ]
 
 
 def merge_stacks(cluster: str, stacks: Sequence[Change]) -> Change:
@@ -62,6 +73,7 @@ def merge_stacks(cluster: str, stacks: Sequence[Change]) -> Change:
         other_planned_changes=tuple(other for stack in stacks for other in stack.other_planned_changes or ()),
         left_in_place=tuple(item for stack in stacks for item in stack.left_in_place),
         unrecorded_removals=tuple(each for stack in stacks for each in stack.unrecorded_removals),
+        adoptions=tuple(key for stack in stacks for key in stack.adoptions),
         unplanned_stacks={name: reason for stack in stacks for name, reason in stack.unplanned_stacks.items()},
     )
 

@@ -6,7 +6,18 @@ from typing import Any
 
 from kubegrant.rbac.names import STEP_WRITTEN_KINDS
 from kubegrant.rbac.objects import ObjectKey, nested
-from kubegrant.rbac.owners import DECLARED_OBJECT, FINISH_STEP, LABELS_KEY, OWNER, PROJECT, REMOVAL_KEY, key_from
+from kubegrant.rbac.owners import (
+    ADOPTION_KEY,
+    DECLARED_OBJECT,
+    FINISH_STEP,
+    LABELS_KEY,
+    OWNER,
+    PREPARE_STEP,
+    PROJECT,
+    REMOVAL_KEY,
+    WRITE_KEY,
+    key_from,
+)
 
 _CHOSEN_DIGEST = re.compile(r'\$\{lookup\(local\.project_digests[\w-]*, "([0-9a-f]{12})", "\1"\)\}')
 _OF_THE_PLAN_STEP = re.compile(r"\$\{.*\blocal\.project_(home|name|to_replace)\b|\$\{.*\blocal\.project_\w+___")
@@ -38,20 +49,30 @@ def _is_decided_at_plan(key: str, value: object) -> bool:
 
 def planned_removals(plan: Mapping[str, Any]) -> dict[ObjectKey, str]:
     """Returns the objects that the plan's last step will delete or narrow, each with a description."""
-    return _of_last_step(plan, REMOVAL_KEY)
+    return _of_steps(plan, REMOVAL_KEY)
+
+
+def planned_writes(plan: Mapping[str, Any]) -> dict[ObjectKey, str]:
+    """Returns the objects that the plan's steps will create or update, each with a description."""
+    return _of_steps(plan, WRITE_KEY)
+
+
+def planned_adoptions(plan: Mapping[str, Any]) -> tuple[ObjectKey, ...]:
+    """Returns the objects that are no project's now, and that the plan makes this project's."""
+    return tuple(_of_steps(plan, ADOPTION_KEY))
 
 
 def planned_labels(plan: Mapping[str, Any]) -> dict[ObjectKey, Mapping[str, str | None]]:
     """Returns the labels that the plan's last step gives to adopted ClusterRoles, with None for one that it removes."""
-    return _of_last_step(plan, LABELS_KEY)
+    return _of_steps(plan, LABELS_KEY)
 
 
-def _of_last_step(plan: Mapping[str, Any], prefix: str) -> dict[ObjectKey, Any]:
+def _of_steps(plan: Mapping[str, Any], prefix: str) -> dict[ObjectKey, Any]:
     found: dict[ObjectKey, Any] = {}
     for entry in plan.get("resource_changes") or ():
-        is_last_step = entry["address"].startswith(f"terraform_data.{FINISH_STEP}")
+        is_step = entry["address"].startswith((f"terraform_data.{PREPARE_STEP}", f"terraform_data.{FINISH_STEP}"))
         shown = nested(entry, "change", "after", "input")
-        if is_last_step and "create" in entry["change"]["actions"] and isinstance(shown, dict):
+        if is_step and "create" in entry["change"]["actions"] and isinstance(shown, dict):
             found |= {
                 key_from(key.removeprefix(prefix)): value for key, value in shown.items() if key.startswith(prefix)
             }
