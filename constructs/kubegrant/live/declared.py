@@ -35,6 +35,7 @@ class Entry:
     address: str  # of its resource, or of the one that stands in for it
     stack: str  # as in `Owner.stack`
     is_unresolved: bool = False  # whether it has a value that is known only at apply
+    adapts_subjects: bool = False  # whether its resource fits them to the live binding, as in terraform/imports.py
 
     @property
     def is_written_by_steps(self) -> bool:
@@ -113,6 +114,7 @@ def _entry_json(entry: Entry) -> Json:
     item, outline = entry.item, entry.outline()
     optional = {
         "unresolved": entry.is_unresolved,
+        "adapts_subjects": entry.adapts_subjects,
         "published": isinstance(item, Published),
         "place": item.if_taken is not IfTaken.RENAME and str(item.place),
         # The data stays out of the stack. A step reads it from the release when it writes the Secret.
@@ -139,7 +141,7 @@ def _entry_from(plain: Json) -> Entry:
         item = PublishedSecret(**parts, data=dict.fromkeys(keys, b""))
     else:
         item = (Published if plain.get("published") else type(item))(**parts)
-    return Entry(item, plain["address"], plain["stack"], is_unresolved)
+    return Entry(item, plain["address"], plain["stack"], is_unresolved, plain.get("adapts_subjects", False))
 
 
 def _with_overridden_keys(entry: Entry, config: Mapping[str, Any]) -> Entry:

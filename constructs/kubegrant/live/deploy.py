@@ -198,8 +198,8 @@ class Reading:
     @cached_property
     def to_replace(self) -> list[Entry]:
         """The roles and bindings that Terraform must replace, because the provider can't update them."""
-        live = self.live.objects
-        return [self.entries[key] for key, item in self._objects.items() if _cannot_be_updated(live.get(key), item)]
+        entries = (self.entries[key] for key in self._objects if not self.entries[key].adapts_subjects)
+        return [entry for entry in entries if _cannot_be_updated(self.live.objects.get(entry.item.key), entry.item)]
 
     def bridges(self) -> list[KubeObject]:
         ours = [live for live in self.live.objects.values() if self._is_ours(live)]

@@ -96,7 +96,7 @@ class ProjectLifecycle(TerraformElement):
             address = f"{resource_type_for(item)}.{declaration.address}"  # not by `reference`, which asks Node twice
             written = self._as_written(item, declaration.stack, address)
             resource = provider_resource(declaration, written, self._replacing_metadata(item, address))
-        entry = Entry(item, address, declaration.stack)
+        entry = Entry(item, address, declaration.stack, adapts_subjects=isinstance(item, Adopted))
         self._entries.append(replace(entry, is_unresolved=has_unknowns(entry.outline())))
         return resource
 
