@@ -1,5 +1,6 @@
 import os
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import settings
@@ -99,3 +100,9 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def in_days():
+    """A function that returns the date so many days from today, for a grant's `expires`."""
+    return lambda days: (datetime.now(UTC) + timedelta(days=days)).date().isoformat()

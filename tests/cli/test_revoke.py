@@ -11,6 +11,7 @@ import pytest
 from kubegrant import SpecError, load
 from tests.support import saved, written
 from tests.support.cluster import make_namespaces, our_bindings, says
+from tests.support.gateway import HTML_NOT_FOUND, PASS, Answer, gateway_to
 from tests.support.manifests import binding, group, rule
 from tests.support.specs import grant, granting
 
@@ -28,7 +29,9 @@ def revoke(cli, kube_sandbox, tmp_path, request):
 
     yield run
     ours = f"--selector=kubegrant/project={project['project']}"
-    kube_sandbox.kubectl("delete", "rolebindings,clusterrolebindings,roles,clusterroles", "--all-namespaces", ours)
+    kube_sandbox.kubectl(
+        "delete", "rolebindings,clusterrolebindings,roles,clusterroles,cronjobs", "--all-namespaces", ours
+    )
 
 
 def may(sandbox, expected, who, namespace="shop", verb="list", resource="pods"):
@@ -141,10 +144,42 @@ def test_no_guard_on_another_entry_stops_it(mistake, warning, revoke, kube_sandb
     assert may(kube_sandbox, True, "stays")
 
 
-def test_a_grant_that_cannot_be_read_is_not_revoked(revoke, kube_sandbox):
-    after = granting(view=[{"group_name": "team", "namespacs": ["shop"]}])
-    assert revoke(granting(view=[grant("team", "shop")]), after, "--yes")[0] == 2
+@pytest.mark.parametrize("slip", [{"namespacs": ["shop"]}, {"namespaces": ["shop"], "expires": "4h"}])
+def test_a_grant_that_cannot_be_read_stays_with_its_job_and_all_else_goes(slip, revoke, kube_sandbox, in_days):
+    before = granting(view=[grant("team", "shop", expires=in_days(2)), grant("leaves", "shop")])
+    after = granting(view=[{"group_name": "team"} | slip])
+    status, out, err = revoke(before | {"expiry": {"namespace": "default"}}, after, "--yes", "--format=json")
+    [cluster] = json.loads(out)["clusters"]
+    assert (status, len(cluster["revocations"]), "kubegrant.yaml" in err) == (2, 1, True)
+    assert [left["kind"] for left in cluster["left"]] == ["RoleBinding", "ClusterRoleBinding", "ClusterRole"]
+    assert may(kube_sandbox, False, "leaves")
     assert may(kube_sandbox, True, "team")
+
+
+def test_a_folder_that_was_renamed_revokes_nothing_of_its_own(revoke, kube_sandbox):
+    status, _, err = revoke(granting(view=[grant("team", "shop")]), {"include": ["access/*.yaml"]}, "--yes")
+    assert (status, "access/*.yaml" in err) == (2, True)
+    assert may(kube_sandbox, True, "team")
+
+
+def test_a_wildcard_that_moves_leaves_exactly_what_both_rules_allow(revoke, kube_sandbox):
+    grants = granting(reader=[grant("team", "shop")])
+    before, after = (reader("reader", allowed) | grants for allowed in (rule("get list", "*"), rule("*", "pods")))
+    assert revoke(before, after, "--yes")[0] == 0
+    assert may(kube_sandbox, False, "team", resource="secrets")
+    assert may(kube_sandbox, True, "team")
+    assert may(kube_sandbox, False, "team", verb="delete")
+
+
+@pytest.mark.parametrize("answer", [HTML_NOT_FOUND, Answer(200, b"{}")], ids=["not found", "done"])
+def test_it_says_revoked_only_of_what_it_has_seen_gone(answer, revoke, kube_sandbox, monkeypatch):
+    with gateway_to(kube_sandbox) as gateway, monkeypatch.context() as patch:
+        gateway.decide = lambda method, path: answer if method == "DELETE" and "stubborn" in path else PASS
+        patch.setenv("KUBECONFIG", str(gateway.kubeconfig))
+        before = granting(view=[grant("stubborn", "shop"), grant("leaves", "shop")])
+        status, _, err = revoke(before, granting(), "--yes")
+    assert (status, "Revoked" in err, "view-stubborn" in err) == (2, False, True)
+    assert may(kube_sandbox, False, "leaves")
 
 
 @pytest.mark.parametrize("scope", [("shop",), ()], ids=["in a namespace", "cluster-wide"])
@@ -172,15 +207,17 @@ def test_the_callers_own_rights_go_last_and_with_a_warning(revoke, kube_sandbox,
     assert says(kube_sandbox, True, "delete", "nodes", user="deployer")
     config = json.loads(kube_sandbox.kubectl("config", "view", "--raw", "--minify", "--output=json"))
     config["users"][0]["user"]["as"] = "deployer"
-    with monkeypatch.context() as patch:
-        patch.setenv("KUBECONFIG", str(saved(tmp_path, config, "kubeconfig.yaml")))
+    as_deployer = written(tmp_path, json.dumps(config), "kubeconfig.json")
+    with gateway_to(kube_sandbox, as_deployer) as gateway, monkeypatch.context() as patch:
+        patch.setenv("KUBECONFIG", str(gateway.kubeconfig))
+        gateway.decide = lambda method, path: Answer(500) if method == "DELETE" and "leaves-7-" in path else PASS
+        assert (revoke(None, granting(), "--yes")[0], len(our_bindings(kube_sandbox))) == (2, 2)
+        gateway.decide = lambda method, path: PASS
         status, _, err = revoke(None, granting(), "--yes")
     assert (status, "your own rights" in err, len(our_bindings(kube_sandbox))) == (0, True, 0)
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"), [("", "is empty"), ("project: [", "kubegrant.yaml:"), ("rbac_roles: {}", "no `project`")]
-)
+@pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("project: [", "kubegrant.yaml:")])
 def test_a_spec_that_cannot_be_used_is_an_error_and_nothing_loads_node(text, cause, tmp_path):
     code = "import sys; from kubegrant.cli.main import main; print(main(['revoke', '--yes']), 'jsii' in sys.modules)"
     written(tmp_path, text, "kubegrant.yaml")

@@ -1,7 +1,8 @@
-"""A seeded walk that mixes edits of the spec with faults, on real control planes.
+"""A seeded walk that mixes edits of the spec with faults, on a real control plane that has neighbours in it.
 
-Each step edits the spec, commits a fault, edits the spec again and deploys. The API server must then answer every
-question as the spec does. WALK_STEPS and WALK_SEED choose a longer or another walk.
+Each step edits the spec, commits a fault, edits the spec again and deploys. After every command, whether it failed or
+not, the neighbours' objects must be as they were. After the deploy, the API server must answer every question as the
+spec does. WALK_STEPS and WALK_SEED choose a longer or another walk, and WALK_LOG a file for its progress.
 """
 
 import json
@@ -10,177 +11,151 @@ import random
 import re
 import signal
 import subprocess
+import time
 from collections import Counter
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
-from itertools import product
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
-from kubegrant.live.live import KINDS
 
 from kubegrant import load
 from kubegrant.clock import format_time
 from kubegrant.cluster.client import path_of
 from kubegrant.cluster.connection import ClusterError
-from kubegrant.live.revoke import find_revocations, revoke
-from kubegrant.proof import Proof
+from kubegrant.live.objects import KINDS
 from kubegrant.sandbox.control_plane import start_sandbox
 from kubegrant.sandbox.processes import SandboxError, eventually
+from tests.support.gateway import DROP_AFTER, DROP_BEFORE, HTML_NOT_FOUND, PASS, Answer, gateway_to
 from tests.support.manifests import TO_VIEW, group, rule
-from tests.support.stacks import app_of
-
-PROJECT = "walk"
-STACKS = ("access", "operators")
-NAMESPACES = ("shop", "cart", "pay")
-ROLES = ("view", "edit", "plain", "bundle", "mover")
-# Neither `view` nor `edit` may read these.
-RESOURCES = ("nodes", "persistentvolumes", "podtemplates")
-IN_BUNDLE = {"in-bundle": "true"}
-
-# Each subject as a grant names it, and as a question does.
-SUBJECTS = (
-    *(({"group_name": name}, {"user": "somebody", "groups": [name]}) for name in ("devs", "ops", "intruders")),
-    ({"user": "ann"}, {"user": "ann"}),
-    ({"service_account": "default/robot"}, {"user": "system:serviceaccount:default:robot"}),
-    (None, {"user": "system:serviceaccount:operators:mover"}),
+from tests.support.walk import (
+    IN_BUNDLE,
+    NAMESPACES,
+    PROJECT,
+    QUESTIONS,
+    File,
+    Neighbours,
+    allowed_by,
+    allowed_by_spec,
+    objects_of,
+    path_of_item,
+    rbac_roles,
 )
-IN_NAMESPACES = (("list", "pods"), ("create", "pods"), ("list", "podtemplates"))
-REQUESTS = [*product(("", *NAMESPACES), IN_NAMESPACES), ("", ("list", "nodes")), ("", ("list", "persistentvolumes"))]
-QUESTIONS = list(product(range(len(SUBJECTS)), REQUESTS))
 
-
-class File:
-    """The spec, as somebody keeps editing it."""
-
-    def __init__(self, chance):
-        self.chance = chance
-        self.now = datetime(2030, 1, 1, tzinfo=UTC)
-        self.namespaces = set(NAMESPACES)
-        self.grants = {}  # (role, subject's index, namespace) -> its end, or None
-        self.rules = {name: self._some_rules() for name in ("plain", "part", "mover", "bundle")}
-        self.choices = dict.fromkeys(("packed", "aggregated", "has part", "feeds view", "operator"), False)
-        for _ in range(8):
-            self._add_grant()
-
-    def edit(self):
-        edits = (self._add_grant, self._remove_grant, self._flip) * 2 + (self._change_rules, self._namespace)
-        for edit in self.chance.choices(edits, k=3):
-            edit()
-
-    def spec(self):
-        roles = {name: {"name": name, "rules": rules} for name, rules in self.rules.items()}
-        roles["part"]["labels"] = IN_BUNDLE
-        if self.choices["aggregated"]:
-            roles["bundle"] = {"name": "bundle", "aggregates": [IN_BUNDLE]}
-        if self.choices["feeds view"]:
-            roles["plain"]["aggregate_to"] = ["view"]
-        if not self.choices["has part"]:
-            del roles["part"]
-        operator = {"namespace": "operators", "image": "mover:1", "wait": False}
-        operators = [roles.pop("mover") | operator] if self.choices["operator"] else []
-        granted = {}
-        for (role, subject, namespace), end in self.grants.items():
-            if role in (*roles, "view", "edit") and namespace in ("", *self.namespaces):
-                scope = {"namespaces": [namespace]} if namespace else {"cluster_wide": True}
-                expiry = {"expires": format_time(end)} if end else {}
-                granted.setdefault(role, []).append(SUBJECTS[subject][0] | scope | expiry)
-        return {
-            "project": PROJECT,
-            "namespaces": [{"name": name} for name in sorted(self.namespaces)],
-            "cluster_roles": list(roles.values()),
-            "operators": operators,
-            "rbac_roles": granted,
-            "bindings": {"layout": "packed" if self.choices["packed"] else "flat"},
-        }
-
-    def _some_rules(self):
-        return [rule("list", each) for each in self.chance.sample(RESOURCES, self.chance.randint(1, 2))]
-
-    def _add_grant(self):
-        pick = self.chance.choice
-        end = pick([None, None, self.now + timedelta(days=self.chance.randint(1, 3))])
-        self.grants[pick(ROLES), pick([0, 1, 3, 4]), pick(("", *NAMESPACES, *NAMESPACES))] = end
-
-    def _remove_grant(self):
-        if len(self.grants) > 4:
-            del self.grants[self.chance.choice(list(self.grants))]
-
-    def _change_rules(self):
-        self.rules[self.chance.choice(list(self.rules))] = self._some_rules()
-
-    def _flip(self):
-        self.choices[self.chance.choice(list(self.choices))] ^= True
-
-    def _namespace(self):
-        self.namespaces ^= {self.chance.choice(NAMESPACES)}
+STACKS = ("access", "operators")
+SHORT_WALK = 7  # CI's steps, which take their faults from the end of the list
+COUNTED_KINDS = ("ClusterRole", "RoleBinding", "ClusterRoleBinding", "ServiceAccount", "CronJob", "Deployment")
 
 
 class Walk:
-    def __init__(self, seed, deployment, other_cluster, folder, monkeypatch):
+    def __init__(self, seed, repository, other_cluster, monkeypatch):
         self.chance = random.Random(seed)
         self.file = File(self.chance)
-        self.deployment, self.sandbox, self.other_cluster = deployment, deployment.sandbox, other_cluster
-        self.folder, self.monkeypatch = folder, monkeypatch
+        self.ours, self.second, self.copy = map(repository, ("ours", "second", "copy"))
+        self.deployment, self.sandbox = self.ours.deployment, self.ours.deployment.sandbox
+        self.cluster, self.other_cluster, self.monkeypatch = self.sandbox.cluster, other_cluster, monkeypatch
+        self.neighbours = Neighbours(self.cluster)
         self.backup = []
         self.counts = Counter()
+        self.monkeypatch.setenv("KUBEGRANT_IN_SANDBOX", "1")
         self.monkeypatch.setenv("KUBEGRANT_NOW", format_time(self.file.now))
 
     def step(self, fault):
         self.counts[fault.__name__] += 1
         self.file.edit()
         fault()
+        self.check_neighbours()
         self.file.edit()
-        wanted = self.answers_of_file()
-        self.counts["yes answers to take away"] += len(self.answers_of_server() - wanted)
+        wanted = self.wanted()
+        self.counts["yes answers to take away"] += len(allowed_by(self.sandbox.can) - wanted)
         self.deploy()
         self.expect(lambda found: {"left over": found - wanted, "lost": wanted - found})
         self.counts["answers compared"] += len(QUESTIONS)
-        self.backup = self.backup or self.our_objects()
+        # The second project's grants could hide one of ours that stayed.
+        declared = Counter(
+            item.kind for item in load(self.file.spec()).blueprint.objects() if item.kind in COUNTED_KINDS
+        )
+        assert Counter(item["kind"] for item in objects_of(self.cluster, PROJECT, COUNTED_KINDS)) == declared
+        self.backup = self.backup or objects_of(self.cluster, PROJECT)
 
     def deploy(self):
-        self.load()
-        for stack in STACKS:
-            try:
-                self.deployment.run(stack, "apply", "-auto-approve")
-            except SandboxError as error:
-                # Kubernetes can write back an aggregated role while it is replaced. The next deploy takes it over.
-                if 'clusterroles.rbac.authorization.k8s.io "bundle" already exists' not in str(error):
-                    raise
-                self.counts["deploys repeated"] += 1
-                self.deployment.run(stack, "apply", "-auto-approve")
+        if self.neighbours.has_role(self.file.plain_name):
+            assert "belongs to Helm" in self.ours.refusal(self.file.spec())
+            self.counts["names refused"] += 1
+            self.check_neighbours()
+            self.file.rename_plain()
+        self.ours.load(self.file.spec(), STACKS)
+        owners = {
+            item["metadata"]["annotations"]["kubegrant/owner"]
+            for item in objects_of(self.cluster, PROJECT, COUNTED_KINDS)
+        }
+        has_operator = self.file.choices["operator"] or any("/spec:operators/" in owner for owner in owners)
+        for stack in STACKS if has_operator else ("access",):
+            self.apply(self.deployment, stack)
+            self.check_neighbours()
 
-    def load(self):
-        self.deployment.load(app_of(self.file.spec(), self.folder, STACKS))
+    def apply(self, deployment, stack):
+        """Applies a stack, after doing what a refusal tells its user to do."""
+        try:
+            deployment.run(stack, "apply", "-auto-approve")
+        except SandboxError as error:
+            self.check_neighbours()
+            if addresses := re.findall(r"`terraform state rm (\S+)`", str(error)):
+                self.counts["deletions from state refused"] += len(addresses)
+                deployment.run(stack, "state", "rm", *addresses)
+            elif 'clusterroles.rbac.authorization.k8s.io "bundle" already exists' in str(error):
+                self.counts["aggregated roles that came back"] += 1  # while they were being replaced
+            else:
+                raise
+            deployment.run(stack, "apply", "-auto-approve")
+
+    def attempt(self, *arguments):
+        """Runs Terraform on the stack `access` under conditions in which it may fail."""
+        try:
+            self.deployment.run("access", *arguments)
+        except SandboxError as error:
+            assert "Traceback" not in str(error) and "Cycle" not in str(error)
+            self.counts["runs that failed"] += 1
+            return False
+        return True
+
+    def check_neighbours(self):
+        self.counts["neighbours compared"] += self.neighbours.check()
+
+    def wanted(self):
+        return allowed_by_spec(self.file.spec(self.neighbours.grants))
 
     def expect(self, faults_in):
         """Fails unless the server's answers come to have no faults. Aggregation and the authorizer lag behind."""
         with suppress(SandboxError):
-            return eventually(lambda: not any(faults_in(self.answers_of_server()).values()), seconds=20)
-        pytest.fail(f"{faults_in(self.answers_of_server())} for {json.dumps(self.file.spec())}")
+            return eventually(lambda: not any(faults_in(allowed_by(self.sandbox.can)).values()), seconds=20)
+        pytest.fail(f"{faults_in(allowed_by(self.sandbox.can))} for {json.dumps(self.file.spec())}")
 
-    def answers_of_server(self):
-        return self._allowed(self.sandbox.can)
+    def revoke(self, spec, expected_statuses, *, wanted):
+        """Runs `revoke`. Unless it fails, the server must allow no more than before, nor than `wanted`."""
+        before = allowed_by(self.sandbox.can)
+        status, printed = self.ours.revoke(spec)
+        assert status in expected_statuses, printed
+        # A binding of ours grants whatever a neighbour's role of that name has, until a deploy renames it.
+        if status == expected_statuses[0] and not self.neighbours.has_role(self.file.plain_name):
+            self.expect(lambda found: {"left over": found - wanted, "granted": found - before})
 
-    def answers_of_file(self):
-        proof = Proof(load(self.file.spec()))
-        return self._allowed(lambda *question, **details: bool(proof.can(*question, **details)))
-
-    def _allowed(self, can):
-        return {
-            (subject, namespace, asked)
-            for subject, (namespace, asked) in QUESTIONS
-            if can(*asked, namespace=namespace, **SUBJECTS[subject][1])
-        }
-
-    def our_objects(self):
-        kinds = ("ClusterRole", "RoleBinding", "ClusterRoleBinding")
-        ours = {"labelSelector": f"kubegrant/project={PROJECT}"}
-        return [each for kind in kinds for each in self.sandbox.cluster.items(path_of(*KINDS[kind]), **ours)]
+    @contextmanager
+    def through_a_failing_gateway(self):
+        chance = random.Random(self.chance.random())  # requests come in no fixed order
+        failures = [DROP_BEFORE, DROP_AFTER, HTML_NOT_FOUND, Answer(500), Answer(504, headers={"Retry-After": "0"})]
+        with gateway_to(self.sandbox) as gateway, self.monkeypatch.context() as patch:
+            gateway.decide = lambda method, path: (
+                chance.choice(failures) if chance.random() < (0.01 if method == "GET" else 0.3) else PASS
+            )
+            patch.setenv("KUBECONFIG", str(gateway.kubeconfig))
+            yield
 
     # The faults.
 
     def kill_the_apply(self):
-        self.load()
+        self.ours.load(self.file.spec())
         command = [self.sandbox.tools["terraform"], "apply", "-auto-approve", "-no-color", "-parallelism=2"]
         options = {"cwd": self.deployment.folder / "access", "env": self.deployment.environment(), "text": True}
         lines_to_live = self.chance.randint(1, 6)
@@ -195,14 +170,14 @@ class Walk:
     def lose_state(self):
         for stack in self.chance.sample(STACKS, self.chance.randint(1, 2)):
             state = self.deployment.folder / stack / "terraform.tfstate"
-            state.write_text("") if self.chance.random() < 0.5 else state.unlink()
+            state.write_text("") if self.chance.random() < 0.5 else state.unlink(missing_ok=True)
 
     def deploy_to_the_wrong_cluster(self):
         with self.monkeypatch.context() as patch:
             patch.setenv("KUBECONFIG", str(self.other_cluster.kubeconfig))
             patch.setattr(self.deployment, "sandbox", self.other_cluster)
             with pytest.raises(SandboxError, match="belongs to another cluster"):
-                self.deploy()
+                self.ours.deploy(self.file.spec())
 
     def edit_by_hand(self):
         of_roles = (
@@ -212,24 +187,26 @@ class Walk:
             {"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": TO_VIEW}]}},
             {"aggregationRule": None},
         )
-        objects = self.our_objects()
+        objects = objects_of(self.cluster, PROJECT)
         for item in self.chance.sample(objects, min(4, len(objects))):
             intruder = [group("intruders")]
-            of_bindings = [{"subjects": each} for each in (None, intruder, [*intruder, *item.get("subjects", ())])]
+            of_bindings = [
+                {"subjects": subjects} for subjects in (None, intruder, [*intruder, *item.get("subjects", ())])
+            ]
             if change := self.chance.choice([*(of_bindings if "roleRef" in item else of_roles), None]):
-                self.sandbox.cluster.patch(_path_of(item), change)
+                self.cluster.patch(path_of_item(item), change)
             else:
-                self.sandbox.cluster.request("DELETE", _path_of(item))
+                self.cluster.request("DELETE", path_of_item(item))
 
     def restore_a_backup(self):
-        for item in self.backup:
-            if self.sandbox.cluster.find(_path_of(item)):
-                self.sandbox.cluster.request("DELETE", _path_of(item))
+        for item in (item for item in self.backup if not self.neighbours.owns(path_of_item(item))):
+            if self.cluster.find(path_of_item(item)):
+                self.cluster.request("DELETE", path_of_item(item))
             kept = ("name", "namespace", "labels", "annotations")
             metadata = {key: value for key, value in item["metadata"].items() if key in kept}
             collection = path_of(*KINDS[item["kind"]], metadata.get("namespace", ""))
             with suppress(ClusterError):  # the aggregation controller may have been quicker
-                self.sandbox.cluster.create(collection, item | {"metadata": metadata})
+                self.cluster.create(collection, item | {"metadata": metadata})
         self.backup = []
 
     def move_the_clock(self):
@@ -237,36 +214,111 @@ class Walk:
         self.monkeypatch.setenv("KUBEGRANT_NOW", format_time(self.file.now))
 
     def revoke_first(self):
-        before, wanted = self.answers_of_server(), self.answers_of_file()
-        revoke(find_revocations(load(self.file.spec()), self.sandbox.cluster))
+        self.revoke(self.file.spec(), [0], wanted=self.wanted())
+
+    def revoke_with_a_broken_file(self):
+        spec, wanted = self.file.spec(), self.wanted()
+        grants = [grant for grants in spec["rbac_roles"].values() for grant in grants]
+        unreadable = self.chance.choice(grants) if grants else {}
+        unreadable["expires"] = "4h"
+        before = allowed_by(self.sandbox.can)
+        status, printed = self.ours.revoke(spec)
+        assert status == (2 if grants else 0), printed
+        unreadable.pop("expires")
+        wanted |= allowed_by_spec(self.file.spec(self.neighbours.grants) | {"rbac_roles": spec["rbac_roles"]})
         self.expect(lambda found: {"left over": found - wanted, "granted": found - before})
 
+    def the_second_project_deploys(self):
+        """It makes grants that ours has, or has had."""
+        same = [grant for grant in self.file.grants if grant[0] in ("view", "edit") and grant[2]]
+        self.neighbours.grants = [("view", 1, "shop"), *self.chance.sample(same, min(2, len(same)))]
+        granted = rbac_roles((*grant, None) for grant in self.neighbours.grants)
+        layout = self.file.spec()["bindings"]
+        before = {path_of_item(item): item for item in objects_of(self.cluster, PROJECT, ("RoleBinding",))}
+        self.second.load({"project": "second", "rbac_roles": granted, "bindings": layout})
+        self.apply(self.second.deployment, "access")
+        self.neighbours.note_second_project()
+        assert {path: self.cluster.find(path) for path in before} == before
 
-def _path_of(item):
-    metadata = item["metadata"]
-    return path_of(*KINDS[item["kind"]], metadata.get("namespace", ""), metadata["name"])
+    def the_copy_deploys_and_revokes(self):
+        before, emptied = objects_of(self.cluster, PROJECT, COUNTED_KINDS[1:]), {"project": PROJECT, "rbac_roles": {}}
+        assert "another Terraform state" in self.copy.refusal(emptied)
+        assert self.copy.revoke(emptied)[0] == 2
+        assert [item["metadata"]["uid"] for item in objects_of(self.cluster, PROJECT, COUNTED_KINDS[1:])] == [
+            item["metadata"]["uid"] for item in before
+        ]
+
+    def others_take_names_and_add_labels(self):
+        """They take one name that the state lists, and one that the spec has just drawn."""
+        ours = objects_of(self.cluster, PROJECT, ("RoleBinding", "Namespace"))
+        for item in self.chance.sample(ours, min(2, len(ours))):
+            self.neighbours.label(item)
+        wanted = [item for item in load(self.file.spec()).blueprint.objects() if item.kind == "RoleBinding"]
+        names = [("RoleBinding", item.name, item.namespace) for item in self.chance.sample(wanted, min(2, len(wanted)))]
+        if self.chance.random() < 0.5:
+            self.file.rename_plain()
+        for kind, name, namespace in (*names, ("ClusterRole", self.file.plain_name, "")):
+            path = path_of(*KINDS[kind], namespace, name)
+            if not self.neighbours.owns(path):
+                if self.cluster.find(path):
+                    self.cluster.request("DELETE", path)
+                self.neighbours.squat(kind, name, namespace)
+
+    def apply_a_saved_plan(self):
+        self.ours.load(self.file.spec())
+        if self.attempt("plan", "-out=tfplan"):
+            self.chance.choice([self.edit_by_hand, self.restore_a_backup, self.others_take_names_and_add_labels])()
+            self.attempt("apply", "tfplan")
+
+    def revoke_during_the_apply(self):
+        self.ours.load(self.file.spec())
+        with ThreadPoolExecutor(1) as pool:
+            applying = pool.submit(self.attempt, "apply", "-auto-approve")
+            while not applying.done():
+                time.sleep(0.7)
+                assert self.ours.revoke(self.file.spec())[0] in (0, 2)
+            applying.result()
+
+    def the_server_fails(self):
+        with self.through_a_failing_gateway():
+            self.revoke(self.file.spec(), [0, 2], wanted=self.wanted())
+            self.check_neighbours()
+            self.file.edit()
+            self.ours.load(self.file.spec())
+            if self.attempt("apply", "-auto-approve"):
+                self.counts["deploys through a failing server"] += 1
 
 
 @pytest.mark.filterwarnings("ignore::kubegrant.proof.ProofWarning")
-def test_after_every_deploy_the_server_answers_as_the_spec_does(kube_sandbox, kube_deployment, tmp_path, monkeypatch):
+def test_access_is_the_specs_and_the_neighbours_are_untouched(kube_sandbox, repository, monkeypatch, tmp_path):
+    kube_sandbox.apply(*({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}} for name in NAMESPACES))
     with start_sandbox() as other_cluster:
-        walk = Walk(int(os.environ.get("WALK_SEED", 1)), kube_deployment, other_cluster, tmp_path, monkeypatch)
+        walk = Walk(int(os.environ.get("WALK_SEED", 1)), repository, other_cluster, monkeypatch)
         faults = [
-            walk.kill_the_apply,
-            walk.lose_state,
             walk.deploy_to_the_wrong_cluster,
             walk.edit_by_hand,
-            walk.restore_a_backup,
+            walk.lose_state,
             walk.move_the_clock,
+            walk.restore_a_backup,
             walk.revoke_first,
+            walk.the_second_project_deploys,
+            walk.kill_the_apply,
+            walk.revoke_with_a_broken_file,
+            walk.the_copy_deploys_and_revokes,
+            walk.others_take_names_and_add_labels,
+            walk.apply_a_saved_plan,
+            walk.revoke_during_the_apply,
+            walk.the_server_fails,
         ]
         walk.deploy()
-        walk.backup = walk.our_objects()
-        for number in range(int(os.environ.get("WALK_STEPS", len(faults)))):
-            if number % len(faults) == 0:
-                walk.chance.shuffle(faults)
-            fault = faults[number % len(faults)]
-            print(f"step {number + 1}: {fault.__name__}", flush=True)
-            walk.step(fault)
-    print(dict(walk.counts))
+        walk.backup = objects_of(kube_sandbox.cluster, PROJECT)
+        walk.the_second_project_deploys()
+        coming = []
+        with Path(os.environ.get("WALK_LOG") or tmp_path / "walk.log").open("a", buffering=1) as log:
+            for number in range(int(os.environ.get("WALK_STEPS", SHORT_WALK))):
+                coming = coming or (walk.chance.sample(faults, len(faults)) if number else [*faults])
+                print(f"step {number + 1}: {coming[-1].__name__}", file=log)
+                walk.step(coming.pop())
+            print(dict(walk.counts), file=log)
     assert walk.counts["yes answers to take away"]
+    assert walk.counts["neighbours compared"]

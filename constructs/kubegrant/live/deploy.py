@@ -16,8 +16,9 @@ from kubegrant.live.renaming import chosen_digests, renamed
 from kubegrant.live.revocations import Revocation, revocations
 from kubegrant.live.state import Recorded
 from kubegrant.live.written import Write
+from kubegrant.rbac.expiry_jobs import admitted_user, with_user
 from kubegrant.rbac.names import CRD_KIND, RETAINED_KINDS
-from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Role
+from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Role, namespace_key
 from kubegrant.rbac.owners import Owner, marked, project_owning
 from kubegrant.rbac.ownership import KUBEGRANT, owner_of
 
@@ -46,6 +47,7 @@ class Reading:
         self._declared = stack.declared
         self.live = _read(cluster, stack)
         self.digests = self._chosen_digests() if stack.digests is None else stack.digests
+        self.job_users: dict[str, int] = {}  # by namespace, where OpenShift would refuse the declared one
         entries = [self._as_written(entry) for entry in self._declared.entries]
         self.entries = {entry.item.key: entry for entry in entries if not entry.item.key.is_unknown}
         self._unresolved_keys = [entry.item.key for entry in entries if entry.item.key.is_unknown]
@@ -71,7 +73,14 @@ class Reading:
         if entry.item.if_taken is IfTaken.SHARE:
             return entry
         owner = self._stack.owner._replace(stack=entry.stack)
-        return replace(entry, item=marked(renamed(entry.item, self.digests), owner))
+        item = with_user(renamed(entry.item, self.digests), partial(self._user_of_jobs, entry.item.namespace))
+        return replace(entry, item=marked(item, owner))
+
+    def _user_of_jobs(self, namespace: str, declared: int) -> int:
+        live = self.live.objects.get(namespace_key(namespace))
+        if (admitted := admitted_user(declared, live.annotations if live else {})) != declared:
+            self.job_users[namespace] = admitted
+        return admitted
 
     @cached_property
     def adopted(self) -> list[Entry]:

@@ -3,7 +3,7 @@
 - `plan` reads the cluster and the state, refuses what is not ours, and says what the others will do.
 - `prepare` runs before the provider does anything. It refuses a stale plan, and writes what the resources need.
 - `finish` runs after the resources. It removes what is not declared, and checks the result.
-- `destroy` runs at the end of `terraform destroy`, for what the state did not list.
+- `destroy` runs in `terraform destroy`, for what the state does not list.
 """
 
 import json
@@ -147,6 +147,7 @@ def plan(call: Call) -> dict[str, str]:
         "cluster_to_confirm": "" if call.follows_provider else identity,
         "remembered": json.dumps(home),
         "digests": json.dumps(planned.digests),
+        "job_users": json.dumps(reading.job_users),
         "imports": json.dumps({address: {"live": name} for address, name in imports.items()}),
         "to_replace": json.dumps([entry.address for entry in reading.to_replace]),
         "marked_by_step": json.dumps({entry.address: None for entry in hidden}),
@@ -230,10 +231,11 @@ def destroy(call: Call) -> None:
     require_cluster(call.cluster, remembered["cluster"])
     declared = replace(Declared.read(_declared_text(call), {}), entries=(), unmanaged=(), in_other_stacks=frozenset())
     stack = _stack_of(declared, remembered, State({}))
+    in_state = {item.key for item in State.pull(call.alias).objects}  # Terraform destroys those, in their order
 
     def found() -> Finding:
         reading = Reading(call.cluster, stack)
-        return reading.removals(), reading.live
+        return [removal for removal in reading.removals() if removal.item.key not in in_state], reading.live
 
     if problems := take_away(call.cluster, found(), found):
         raise KubegrantError(f"these objects of the project stay: {first_few(problems, _MAX_LISTED)}")

@@ -17,6 +17,11 @@ from kubegrant.unknowns import Unknown, concat
 
 K = TypeVar("K", bound=KubeObject)
 
+# The digests of the bindings that `revoke` has deleted, on one that stays. Terraform's state still lists those, and
+# would delete whatever had their names, so other projects keep off them. The next deploy removes the annotation.
+RESERVED = "kubegrant/reserved"
+
+_MAX_RESERVED = 3_000  # a packed binding has little room
 _DIGEST_LENGTH = 12
 _MADE_UP = re.compile(r"(.+-)([0-9a-f]{10}[0-9a-z]{2})")
 
@@ -59,6 +64,13 @@ def renamed(item: K, digests: Mapping[str, str]) -> K:
     return with_digests(item, lambda digest: digests.get(digest, digest)) if digests else item
 
 
+def reservation(holder: KubeObject, deleted: Iterable[KubeObject]) -> dict[str, str]:
+    """Returns the annotation by which `holder` reserves the made-up names among those of the deleted objects."""
+    digests = [digest_in(item.name) for item in deleted if _MADE_UP.fullmatch(item.name)]
+    listed = [*dict.fromkeys((*digests, *holder.annotations.get(RESERVED, "").split()))]
+    return {RESERVED: " ".join(listed[:_MAX_RESERVED])} if digests else {}
+
+
 def chosen_digests(
     declared: Iterable[KubeObject], live: Mapping[ObjectKey, KubeObject], is_ours: Callable[[KubeObject], bool]
 ) -> dict[str, str]:
@@ -69,11 +81,13 @@ def chosen_digests(
             keys_by_digest[digest_in(item.name)].append(item.key)
     in_use = {digest_in(key.name) for key in live}
     with_variants = {digest[:-2] for digest in in_use if digest[-2:-1] == "x"}
+    reserving = (item for item in live.values() if RESERVED in item.annotations and not is_ours(item))
+    reserved = {digest for item in reserving for digest in item.annotations[RESERVED].split()}
 
     def holders(keys: Iterable[ObjectKey], digest: str) -> set[bool]:
         """Returns True among the results if we have one of the objects under this digest, and False if others do."""
         found = (live.get(key._replace(name=key.name[:-_DIGEST_LENGTH] + digest)) for key in keys)
-        return {is_ours(item) for item in found if item}
+        return {is_ours(item) for item in found if item} or ({False} if digest in reserved else set())
 
     chosen = {}
     for digest, keys in keys_by_digest.items():

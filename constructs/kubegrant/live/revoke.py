@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,13 +14,14 @@ from kubegrant.live.argocd_users.revocation import UserRevocations, find_user_re
 from kubegrant.live.declared import HOME
 from kubegrant.live.objects import ACCESS_KINDS, LiveObjects, read_objects
 from kubegrant.live.ownership import Claimant, Whose, spec_place, stranger_problem
-from kubegrant.live.renaming import chosen_digests, renamed
+from kubegrant.live.renaming import chosen_digests, renamed, reservation
 from kubegrant.live.revocations import Finding, IsSpared, Revocation, carry_out, revocations, take_away
 from kubegrant.live.state import State
+from kubegrant.live.written import patch
 from kubegrant.loading import LoadedSpec
 from kubegrant.problems import KubegrantError, first_few
 from kubegrant.rbac.names import RBAC_GROUP
-from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role, Subject, nested
+from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Role, Subject, nested
 from kubegrant.rbac.owners import SPEC_PARTS, Owner, project_owning
 from kubegrant.rbac.requests import canonical
 
@@ -39,6 +41,7 @@ class PendingRevocations:
     users: UserRevocations
     claimant: Claimant
     own: frozenset[ObjectKey] = frozenset()  # the objects through which the caller itself manages roles and bindings
+    holder: KubeObject | None = None  # a binding that stays as it is, and can hold a reservation
     is_undeployed: bool = False  # the spec declares roles or bindings, and the cluster has none of the project's
 
 
@@ -110,6 +113,14 @@ class _Reading:
         taken = {str(revocation) for revocation in found}
         return [revocation for revocation in everything if str(revocation) not in taken]
 
+    def holder(self, found: Collection[Revocation]) -> KubeObject | None:
+        changed = {revocation.item.key for revocation in found}
+        made_up = (
+            key for key, item in self._declared.items() if item.if_taken is IfTaken.RENAME and key not in changed
+        )
+        live = (self.live.objects.get(key) for key in made_up)
+        return next((item for item in live if isinstance(item, Binding) and self._is_ours(item)), None)
+
     def _is_ours(self, live: KubeObject) -> bool:
         declared = self._declared.get(live.key)
         return self.claimant.whose_object(live, self.live.metadata(live.key), declared, None) is Whose.OURS
@@ -135,6 +146,7 @@ def find_revocations(spec: LoadedSpec, cluster: Cluster) -> PendingRevocations:
         users=users,
         claimant=reading.claimant,
         own=own,
+        holder=reading.holder(found),
         is_undeployed=is_undeployed,
     )
 
@@ -154,6 +166,7 @@ def revoke(pending: PendingRevocations) -> None:
         reading = _Reading(pending.spec, cluster)
         return [revocation for revocation in reading.revocations(is_newer) if revocation.item.key in keys], reading.live
 
+    _reserve_names(pending)
     others = agreed.keys() - pending.own
     first = [revocation for revocation in pending.revocations if revocation.item.key in others]
     # The users go first, since the caller may be about to lose its rights over Argo CD's Secrets.
@@ -167,6 +180,19 @@ def revoke(pending: PendingRevocations) -> None:
         problems = _give_up_own_rights(cluster, found_among(pending.own), lambda: found_among(pending.own))
     if problems:
         raise KubegrantError(f"this access could not be revoked: {first_few(problems, _MAX_LISTED)}")
+
+
+def _reserve_names(pending: PendingRevocations) -> None:
+    """Keeps other projects off the names of what is deleted. If that fails, the next deploy checks all the same."""
+    deleted = [revocation.item for revocation in pending.revocations if revocation.patch is None]
+    if pending.holder and (annotations := reservation(pending.holder, deleted)):
+        with suppress(ClusterError):
+            patch(
+                pending.holder,
+                {"metadata": {"annotations": annotations}},
+                pending.live.manifests[pending.holder.key],
+                pending.cluster,
+            )
 
 
 def _give_up_own_rights(cluster: Cluster, found: Finding, find_again: Callable[[], Finding]) -> list[str]:

@@ -85,7 +85,7 @@ class State:
 
     @classmethod
     def pull(cls, alias: str | None) -> Self:
-        """Returns the state of the plan that runs this step. Raises KubegrantError if it can't be read."""
+        """Returns the state of the Terraform that runs this step. Raises KubegrantError if it can't be read."""
         # Arguments that are meant for a plan would make this command fail.
         environment = {name: value for name, value in os.environ.items() if name != "TF_CLI_ARGS"}
         done = subprocess.run([_terraform(), "state", "pull"], capture_output=True, env=environment)
@@ -137,10 +137,12 @@ def _recorded(resource: Mapping[str, Any], instance: Mapping[str, Any], alias: s
 
 
 def _terraform() -> str:
-    """Returns the Terraform or OpenTofu that runs this step. It is the parent of the provider `external`."""
-    import psutil  # only a plan needs it
+    """Returns the Terraform or OpenTofu that runs this step, by itself or through the provider `external`."""
+    import psutil  # few steps need it
 
     for process in psutil.Process().parents():
         if process.name().startswith("terraform-prov") and (parent := process.parent()):
             return parent.exe()
+        if "python" not in process.name().lower():  # on Windows, a launcher stands between
+            return process.exe()
     raise KubegrantError("this step must be run by Terraform")

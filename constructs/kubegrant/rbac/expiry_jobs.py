@@ -1,16 +1,45 @@
-"""The rights of an expiry job, and how to tell that a live role and binding have those and no more."""
+"""What a cluster decides about an expiry job: whether its rights are only a job's, and which user it may run as."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any, TypeVar, cast
 
 from kubegrant.rbac.markers import EXPIRES, has_our_label
 from kubegrant.rbac.names import RBAC_GROUP
-from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
+from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role
 from kubegrant.rbac.rules import Rule
 from kubegrant.unknowns import Unknown
 
+K = TypeVar("K", bound=KubeObject)
+
 JOB_PREFIX = "expire"
+UID_RANGE = "openshift.io/sa.scc.uid-range"
+
+
+def admitted_user(user: int, namespace_annotations: Mapping[str, str]) -> int:
+    """Returns `user`, or if OpenShift would refuse a pod of that user in a live namespace, one that it admits."""
+    block = re.fullmatch(r"(\d+)([/-])(\d+)", namespace_annotations.get(UID_RANGE, ""))
+    if not block:
+        return user
+    first, end = int(block[1]), int(block[3])
+    last = first + end - 1 if block[2] == "/" else end  # FIRST/COUNT, or FIRST-LAST
+    return user if first <= user <= last else first
+
+
+def with_user(item: K, new_user: Callable[[int], object]) -> K:
+    """Returns an expiry job's CronJob with another user for its pod, and any other object as it is."""
+    if not (isinstance(item, Resource) and item.kind == "CronJob" and item.if_taken is IfTaken.RENAME):
+        return item
+    pod = ("spec", "jobTemplate", "spec", "template", "spec", "securityContext")
+
+    def changed(part: Mapping[str, Any], path: tuple[str, ...]) -> dict[str, Any]:
+        if not path:
+            return {**part, "runAsUser": new_user(part["runAsUser"])}
+        return {**part, path[0]: changed(part[path[0]], path[1:])}
+
+    return cast(K, replace(item, body=changed(item.body, pod)))
 
 
 def rule_to_delete(kind: str, name: str) -> Rule:

@@ -16,14 +16,16 @@ from constructs import IConstruct, IValidation
 from kubegrant import settings
 from kubegrant.expand.access.adopted import Adopted
 from kubegrant.expand.addresses import under_provider
+from kubegrant.expand.names import digest
 from kubegrant.expand.operators.published import PublishedSecret
 from kubegrant.expand.outputs import Unmanaged
 from kubegrant.live.declared import DECLARED, HOME, Declared, Entry
 from kubegrant.live.ownership import SpecPlace
 from kubegrant.live.renaming import with_digests
+from kubegrant.rbac.expiry_jobs import with_user
 from kubegrant.rbac.names import STEP_WRITTEN_KINDS
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
-from kubegrant.rbac.owners import DECLARED_OBJECT, FINISH_STEP, OWNER, PROJECT, Owner, key_text, marked
+from kubegrant.rbac.owners import DECLARED_OBJECT, FINISH_STEP, OWNER, PREPARE_STEP, PROJECT, Owner, key_text, marked
 from kubegrant.terraform import deletion_guard
 from kubegrant.terraform.added_fields import keep_others_keys
 from kubegrant.terraform.blocks import reference, terraform_data
@@ -37,6 +39,7 @@ from kubegrant.terraform.framework import (
     TerraformStack,
 )
 from kubegrant.terraform.lifecycle import Declaration, address_of_key, provider_resource
+from kubegrant.terraform.stack_registry import registry_of
 from kubegrant.terraform.steps import (
     REQUIRED_PROVIDERS,
     provider_expressions,
@@ -90,7 +93,7 @@ class ProjectLifecycle(TerraformElement):
             self._stand_ins.add(resource)
             address = reference(resource)
         else:
-            # The provider waits for `prepare` anyway. Through a stand-in, that would be a cycle when both are dropped.
+            # The provider waits for `prepare` anyway.
             needed = [other for other in declaration.dependencies if other not in self._stand_ins]
             declaration = replace(declaration, dependencies=needed)
             address = f"{resource_type_for(item)}.{declaration.address}"  # not by `reference`, which asks Node twice
@@ -145,14 +148,17 @@ class ProjectLifecycle(TerraformElement):
         declared = {entry.address for entry in self._entries}
         forgotten = [address for address in dict.fromkeys(self._forgotten) if address not in declared]
         no_warning = {"condition": f'${{{self.result("warnings")} == ""}}', "error_message": self._value("warnings")}
+        prepare = self._prepare_name()
+        written = (entry.address.partition(".")[2] for entry in self._entries if entry.is_written_by_steps)
+        stand_ins = {name: {"depends_on": [f"terraform_data.{prepare}"]} for name in written}
         blocks = {
             "terraform": REQUIRED_PROVIDERS,
             "data": {
                 "external": {self._name("project"): read_step("plan", request_of(provider=self.provider))},
                 "kubernetes_namespace_v1": {self._name("project"): self._confirmation()},
             },
-            "locals": self._locals(),
-            "resource": {"terraform_data": self._steps(), **self._blank_comments()},
+            "locals": self._locals(prepare),
+            "resource": {"terraform_data": self._steps(prepare) | stand_ins, **self._blank_comments()},
             "import": [self._import(entry) for entry in self._entries if _is_importable(entry)],
             "removed": [{"from": address, "lifecycle": {"destroy": False}} for address in forgotten],
             "check": {self._name("project"): {"assert": [no_warning]}},
@@ -168,6 +174,16 @@ class ProjectLifecycle(TerraformElement):
     def _value(self, key: str) -> str:
         return f"${{{self.result(key)}}}"
 
+    def _prepare_name(self) -> str:
+        """Returns the name of the step `prepare`, which changes with the set of the stack's objects.
+
+        Before Terraform replaces a resource, it destroys what depended on that and has left the configuration. Here
+        that may take the provider, which waits for this step, and Terraform would fail on the cycle. Under a new name,
+        nothing has depended on the step yet.
+        """
+        keys = sorted(str(key) for key in registry_of(self._stack, self._alias))
+        return self._name(f"{PREPARE_STEP}_{digest(*keys)}")
+
     def _hold_back_provider(self) -> bool:
         """Has all that the provider does wait for `prepare`, and returns whether the stack has its provider yet.
 
@@ -181,7 +197,9 @@ class ProjectLifecycle(TerraformElement):
     def _as_written(self, item: KubeObject, stack: str, address: str) -> KubeObject:
         """Returns the object with the name and the markers that the step `plan` decides on."""
         digests = self._local("digests")
-        item = with_digests(item, lambda digest: Unknown(f'${{lookup({digests}, "{digest}", "{digest}")}}'))
+        item = with_digests(item, lambda usual: Unknown(f'${{lookup({digests}, "{usual}", "{usual}")}}'))
+        users, namespace = self._local("job_users"), item.namespace
+        item = with_user(item, lambda usual: Unknown(f'${{lookup({users}, "{namespace}", "{usual}")}}'))
         marker = concat(Unknown(f"${{{self._local('home')}}}"), f"/{stack}/", key_text(item.key))
         if not is_manifest(item):  # this is null where the provider's first annotation would overwrite the others
             marker = Unknown(f'${{lookup({self._local("marked_by_step")}, "{address}", {expression(marker)})}}')
@@ -204,16 +222,14 @@ class ProjectLifecycle(TerraformElement):
         if deletion_guard.is_guarded(item.kind):
             deletion_guard.lift(declaration.scope, item.kind, address)
         shown = Entry(item, "", "").outline() if isinstance(item, PublishedSecret) else item.manifest()
-        resource = terraform_data(
+        return terraform_data(
             declaration.scope,
             f"declared_{item.kind.lower()}_{address}",
             after=declaration.dependencies,
             input={DECLARED_OBJECT: as_templates(shown)},
         )
-        resource.depends_on = [*(resource.depends_on or ()), f"terraform_data.{self._name('project_prepare')}"]
-        return resource
 
-    def _locals(self) -> dict[str, Any]:
+    def _locals(self, prepare: str) -> dict[str, Any]:
         place = self.spec_place or SpecPlace(self._alias or "default", "")
         keys = {entry.item.key for entry in self._entries}
         declared = Declared(
@@ -236,16 +252,15 @@ class ProjectLifecycle(TerraformElement):
             "name": self._value("project"),
             "home": self._value("home"),
             # A pattern that matches no key. It is known at plan, and yet waits for the step.
-            "after_prepare": f'${{["^$", terraform_data.{self._name("project_prepare")}][0]}}',
+            "after_prepare": f'${{["^$", terraform_data.{prepare}][0]}}',
         }
-        decoded = ("digests", "imports", "marked_by_step", "to_replace")
+        decoded = ("digests", "imports", "job_users", "marked_by_step", "to_replace")
         named |= {key: f"${{jsondecode({self.result(key)})}}" for key in decoded}
         locals_ = {self._name(f"project_{name}"): value for name, value in named.items()}
         return locals_ | {self._name(DECLARED): template(declared.to_json())}
 
-    def _steps(self) -> dict[str, Any]:
+    def _steps(self, prepare: str) -> dict[str, Any]:
         request = {"provider": self.provider, "cluster": self.result("cluster"), "plan": self.result("plan")}
-        home, prepare = (f"terraform_data.{self._name(name)}" for name in (HOME, "project_prepare"))
 
         def step(name: str, shown: str, triggers: list[str], after: list[str], **more: str) -> dict[str, Any]:
             return {
@@ -265,12 +280,12 @@ class ProjectLifecycle(TerraformElement):
                 "input": f"${{merge({remembered}, {{provider_values = {self.provider_values}}})}}",
                 "provisioner": [write_step("destroy", at_destroy, at_destroy=True)],
             },
-            self._name("project_prepare"): step("prepare", "before", [self._value("run")], [home]),
+            prepare: step("prepare", "before", [self._value("run")], []),
             self._name(FINISH_STEP): step(
                 "finish",
                 "after",
                 [self._value("run"), self._value("declared"), f"${{{resolved}}}"],
-                [prepare, *(entry.address for entry in self._entries)],
+                [f"terraform_data.{prepare}", *(entry.address for entry in self._entries)],
                 resolved=resolved,
             ),
         }

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from kubegrant.authorizer.index import AccessIndex
@@ -79,4 +81,21 @@ def test_a_label_that_feeds_an_undeclared_role_is_drift(is_declared):
     spec = {"cluster_roles": [{"name": "reader", "rules": rules, "labels": labels if is_declared else {}}]}
     live = manifest_list(role("reader", rule("get", "secrets"), labels=labels), role("plugins", aggregates=labels))
     messages = [each.message for each in drift(policy(spec), policy(live)) if each.item.name == "reader"]
-    assert messages == ([] if is_declared else ["has a label by which it is aggregated into plugins"])
+    assert messages == (
+        [] if is_declared else ["has the label example.com/plugin=true, by which it is aggregated into plugins"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({}, None), ({"suspend": True}, "is suspended"), ({"schedule": "0 0 1 1 *"}, "edited"), (None, "does not exist")],
+)
+def test_an_expiry_job_that_will_not_run_on_time_is_drift(change, message, monkeypatch):
+    monkeypatch.setenv("KUBEGRANT_NOW", "2030-01-01T00:00:00Z")
+    declared = policy({"rbac_roles": {"view": [{"user": "ann", "cluster_wide": True, "expires": "2030-01-31"}]}})
+    [job] = [item.manifest() for item in declared.resources if item.kind == "CronJob"]
+    jobs = [] if change is None else [job | {"spec": job["spec"] | change}]
+    source = from_data(manifest_list(*SYSTEM_NAMESPACES, *jobs), "cluster")
+    live = policy_of([replace(source, complete_kinds=frozenset(["CronJob"]))])
+    found = [found.message for found in drift(declared, live) if found.item.kind == "CronJob"]
+    assert [message in text for text in found] == ([True] if message else [])

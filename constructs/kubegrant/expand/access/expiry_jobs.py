@@ -4,8 +4,7 @@ An expiring grant's bindings have a name of their own, the same in each namespac
 name alone picks out what is to go, and the job for an earlier expiry can't delete a grant that was extended since.
 """
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -23,7 +22,7 @@ from kubegrant.expand.pods import (
     resource_problems,
 )
 from kubegrant.problems import Problem, Refusal, quoted
-from kubegrant.rbac.expiry_jobs import JOB_PREFIX, rule_to_delete
+from kubegrant.rbac.expiry_jobs import JOB_PREFIX, UID_RANGE, rule_to_delete
 from kubegrant.rbac.markers import OURS
 from kubegrant.rbac.names import POD_SECURITY_ENFORCE, RBAC_GROUP
 from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role, service_account
@@ -36,9 +35,8 @@ _CRON_JOB_NAME_LENGTH = 52
 # OpenShift admits a pod only as a user of its namespace's range, while elsewhere the pod must name a user, or it would
 # run as root. OpenShift leaves alone a namespace that comes with a range, so ours comes with the jobs' user. It must
 # then bring its SELinux level too. OpenShift hands out every fifth level from c1,c0 on, so no other namespace has this.
-_UID_RANGE = "openshift.io/sa.scc.uid-range"
 _OPENSHIFT_IDS = {
-    _UID_RANGE: f"{NOBODY}/1",
+    UID_RANGE: f"{NOBODY}/1",
     "openshift.io/sa.scc.supplemental-groups": f"{NOBODY}/1",
     "openshift.io/sa.scc.mcs": "s0:c2,c0",
 }
@@ -66,16 +64,6 @@ def expiry_namespace(options: ExpiryOptions, declared: Sequence[KubeObject | Unm
         labels = {POD_SECURITY_ENFORCE: "restricted"}
         namespace = namespace_object(options.namespace, labels, _OPENSHIFT_IDS, options.at("namespace"))
         yield replace(namespace, if_taken=IfTaken.SHARE)
-
-
-def admitted_user(user: int, namespace_annotations: Mapping[str, str]) -> int:
-    """Returns `user`, or if OpenShift would refuse a pod of that user in a live namespace, one that it admits."""
-    block = re.fullmatch(r"(\d+)([/-])(\d+)", namespace_annotations.get(_UID_RANGE, ""))
-    if not block:
-        return user
-    first, end = int(block[1]), int(block[3])
-    last = first + end - 1 if block[2] == "/" else end  # FIRST/COUNT, or FIRST-LAST
-    return user if first <= user <= last else first
 
 
 def expiry_jobs(bindings: Iterable[ExpiringBinding], options: ExpiryOptions, now: datetime) -> Iterator[Output]:

@@ -19,7 +19,7 @@ from kubegrant.rbac.owners import (
     key_from,
 )
 
-_CHOSEN_DIGEST = re.compile(r'\$\{lookup\(local\.project_digests[\w-]*, "([0-9a-f]{12})", "\1"\)\}')
+_USUAL_VALUE = re.compile(r'\$\{lookup\(local\.project_(?:digests|job_users)[\w-]*, "[\w-]+", "(\w+)"\)\}')
 _OF_THE_PLAN_STEP = re.compile(r"\$\{.*\blocal\.project_(home|name|to_replace)\b|\$\{.*\blocal\.project_\w+___")
 _DECIDED_AT_PLAN = (OWNER, PROJECT, "generate_name", "generateName")
 
@@ -39,8 +39,12 @@ def as_declared(written: Any) -> Any:
         kept = {key: as_declared(value) for key, value in written.items() if not _is_decided_at_plan(key, value)}
         return {key: value for key, value in kept.items() if value != {} or written[key] == {}}
     if isinstance(written, list):
-        return [*map(as_declared, written)]
-    return _CHOSEN_DIGEST.sub(r"\1", written) if isinstance(written, str) and "project_" in written else written
+        return [as_declared(item) for item in written if not _is_first_step(item)]
+    return _USUAL_VALUE.sub(r"\1", written) if isinstance(written, str) and "project_" in written else written
+
+
+def _is_first_step(value: object) -> bool:
+    return isinstance(value, str) and value.startswith(f"terraform_data.{PREPARE_STEP}")
 
 
 def _is_decided_at_plan(key: str, value: object) -> bool:
