@@ -40,6 +40,23 @@ def test_projects_leave_each_others_accounts_alone_and_state_may_move(kube_sandb
     assert {address.rpartition("_")[2] for address in moved.changes()} == {"added"}
 
 
+def test_a_user_that_another_project_took_over_is_not_destroyed_from_our_state(
+    kube_sandbox, kube_deployment, settle, tmp_path
+):
+    install = Install.without_server(kube_sandbox, "handed")
+    settle(argocd_spec("handed", {"bot": {}}))
+    token = install.token("bot")
+    other = replace(kube_deployment, folder=tmp_path / "other")
+    other.deploy(app_of(argocd_spec("handed", {"bot": {}}, owner="kubegrant"), tmp_path, stacks=["users"]))
+    theirs = install.shared()
+
+    kube_deployment.load(app_of(argocd_spec("handed", {}), tmp_path, stacks=["users"]))
+    addresses = refused_at_plan(kube_deployment).partition("`terraform state rm ")[2].partition("`")[0].split()
+    kube_deployment.run("users", "state", "rm", *addresses)
+    settle(argocd_spec("handed", {}))
+    assert (install.shared(), install.token("bot")) == (theirs, token)
+
+
 def test_a_name_that_is_taken_holds_up_no_revocation(kube_sandbox, kube_deployment, settle, tmp_path, cli):
     install = Install.without_server(kube_sandbox, "clash")
     install.edit("argocd-cm", {"accounts.taken": "apiKey"})

@@ -5,10 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+from kubegrant.live.argocd_users.revocation import find_user_revocations
+from kubegrant.live.revoke import claimant_of
 from kubegrant.sandbox.processes import eventually
 from tests.support import written
 from tests.support.argocd import Install, answers, session_of, set_passwords, works
-from tests.support.specs import argocd_spec
+from tests.support.cluster import says
+from tests.support.specs import argocd_spec, loaded
 from tests.support.stacks import app_of
 
 SHOP = {"resource": "applications", "actions": ["get", "sync"], "object": "shop/*"}
@@ -88,3 +91,37 @@ def test_revoke_takes_only_the_projects_own_users(kube_sandbox, kube_deployment,
     assert revoke({"project": "acme"}) == (0, ["ours"])
     assert not works(install, "ours", token)
     assert works(install, "theirs", install.token("theirs"))
+
+
+def marked_users(sandbox, namespace, *names, **marker):
+    """Returns an Argo CD with users that have nothing but an account and a marker."""
+    install = Install.without_server(sandbox, namespace)
+    for name in names:
+        text = json.dumps({"owner": "kubegrant", "state": "1", "revision": "1", **marker})
+        install.edit("argocd-cm", {f"accounts.{name}": "apiKey", f"kubegrant.owner.{name}": text})
+    return install
+
+
+def test_a_user_that_cant_be_read_stays_and_the_others_go(kube_sandbox, revoke):
+    install = marked_users(kube_sandbox, "unread", "typo", "leaver", project="unread/spec:users")
+    assert revoke(argocd_spec("unread", {"typo": {"enabled": "maybe"}}) | {"project": "unread"}) == (2, ["leaver"])
+    assert [key for key in install.data("argocd-cm") if key.startswith("accounts.")] == ["accounts.typo"]
+
+
+def test_a_marker_that_names_no_project_is_ours_only_by_its_owner_key(kube_sandbox, revoke):
+    marked_users(kube_sandbox, "earlier", "leaver")
+    assert revoke(argocd_spec("earlier", {}))[1] == []
+    assert revoke(argocd_spec("earlier", {}, owner="kubegrant")) == (0, ["leaver"])
+
+
+def test_a_caller_with_few_rights_is_told_what_was_not_read(kube_sandbox, tmp_path):
+    for namespace in ("open", "closed", "unlisted"):
+        marked_users(kube_sandbox, namespace, "leaver", project="few/spec:users")
+    kube_sandbox.kubectl("create", "role", "read", "-n", "open", "--verb=get", "--resource=secrets,configmaps")
+    kube_sandbox.kubectl("create", "rolebinding", "read", "-n", "open", "--role=read", "--user=few")
+    assert says(kube_sandbox, True, "get", "secrets", user="few", namespace="open")
+    instances = [argocd_spec(namespace, {})["argocd"][0] for namespace in ("closed", "open")]
+    spec = loaded({"project": "few", "argocd": instances}, tmp_path)
+    found = find_user_revocations(spec, kube_sandbox.cluster.impersonating("few"), claimant_of(spec))
+    assert [(revocation.namespace, revocation.name) for revocation in found.revocations] == [("open", "leaver")]
+    assert (len(found.errors), "ConfigMaps" in found.warnings[0]) == (1, True)

@@ -13,7 +13,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from kubegrant.expand.addresses import address_of, under_provider
 from kubegrant.expand.argocd.users import SECRET, ArgoCdUser, Keys, Settings
+from kubegrant.live import stack_file
 from kubegrant.live.argocd_users.decision import current_token
 from kubegrant.live.argocd_users.live import LiveArgoCd, encoded, secret_path
 from kubegrant.live.argocd_users.planning import Claim, plan_users, sweep_annotation
@@ -21,7 +23,7 @@ from kubegrant.live.argocd_users.removal import remove_users
 from kubegrant.live.argocd_users.signing import Token, read_entries
 from kubegrant.live.argocd_users.user_secret import delete_secret, write_secret
 from kubegrant.live.ownership import Claimant
-from kubegrant.live.state import Location
+from kubegrant.live.state import Location, State
 from kubegrant.live.steps import Call
 from kubegrant.problems import KubegrantError
 from kubegrant.rbac.owners import Owner
@@ -33,7 +35,30 @@ def plan(call: Call) -> dict[str, str]:
         for name, user in call["users"].items()
     ]
     claim = replace(_claim(call["instance"]), adopts=call["adopts"])
-    return plan_users(users, _read(call, [*call["users"]]), claim, int(time.time()))
+    live = _read(call, [*call["users"]])
+    _refuse_destroying_strangers(call, live, claim)
+    return plan_users(users, live, claim, int(time.time()))
+
+
+def _refuse_destroying_strangers(call: Call, live: LiveArgoCd, claim: Claim) -> None:
+    """Raises KubegrantError if Terraform would destroy a dropped user that another project has taken over since."""
+    markers = live.markers().items()
+    strangers = [name for name, marker in markers if marker and marker.owner == claim.owner and not claim.has(marker)]
+    dropped = [name for name in strangers if name not in call["users"]]
+    if not dropped:
+        return
+    parts = [(part, live.namespace, name) for name in dropped for part in ("argocd", "argocd-policy")]
+    names = {under_provider(call.alias, address_of(*part)) for part in parts}
+    addresses = [
+        f"{resource['type']}.{resource['name']}"
+        for resource in State.pull(call.alias).document.get("resources") or ()
+        if resource["mode"] == "managed" and resource["name"] in names and resource["instances"]
+    ]
+    if in_the_way := sorted({*addresses} - stack_file.addresses()):
+        raise KubegrantError(
+            f"Terraform would remove local users in {live.namespace} that belong to another project by now, because "
+            f"its state still lists them. Run `terraform state rm {' '.join(in_the_way)}`, and deploy again"
+        )
 
 
 def check(call: Call) -> None:
