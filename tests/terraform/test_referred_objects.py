@@ -157,8 +157,8 @@ def test_argocds_users_wait_for_their_namespace(tmp_path):
 
     app, stack = new_stack(tmp_path)
     ArgoCdLocalUsers(stack, "users", namespace=namespace_in(stack), users=[{"name": "ci"}])
-    [settings] = config_of(app)["data"]["kubernetes_config_map_v1"].values()
-    assert (settings["metadata"]["namespace"], settings["depends_on"]) == ("shop", ["kubernetes_namespace_v1.shop"])
+    [signer] = (step for step in config_of(app)["data"]["external"].values() if "plan-users" in step["program"])
+    assert signer["depends_on"] == ["kubernetes_namespace_v1.shop"]
 
 
 def test_a_map_that_is_passed_on_to_kubernetes_takes_no_object(tmp_path):

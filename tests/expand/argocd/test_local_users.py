@@ -19,6 +19,11 @@ def local_user(**options):
     return users.users[0]
 
 
+def test_a_stored_spec_with_read_through_provider_opens_with_a_warning():
+    [notice] = loaded(argocd_spec("argocd", {"bot": {}}, read_through_provider=True)).blueprint.notices
+    assert notice.place.path.endswith("read_through_provider")
+
+
 def test_a_token_is_finite_and_renews_by_default():
     settings = local_user().settings
     assert (settings.lifetime, settings.renew_before, settings.auto_renew) == (30 * DAY, 10 * DAY, True)

@@ -101,3 +101,9 @@ def test_a_policy_that_is_known_only_at_apply_is_not_harmless(kind, name, body):
     item = Resource(api_version="v1", type=kind, name=name, namespace="argocd", body=body)
     found = user_events(NOTHING, Snapshot(sources=(SimpleNamespace(objects=[item]),), unread=()))
     assert [event.severity for event in found if event.kind == "user-policy"] == [Severity.MEDIUM]
+
+
+def test_a_dropped_argocd_resource_loses_only_its_users_unless_it_is_deleted(review):
+    dropped = review(argocd("operator", BOT), {"argocd": []})
+    assert ({kind for kind, _ in events(dropped)}, dropped["access"]) == ({"user-removed", "let-go"}, [])
+    assert review(argocd("operator", BOT), argocd("operator", BOT, delete=True))["access"]

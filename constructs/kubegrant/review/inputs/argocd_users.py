@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from kubegrant.expand.argocd.user_config import settings_in_config
 from kubegrant.expand.argocd.users import CONFIG, OWNER_LABEL, RBAC_CONFIG, SECRET, TOKEN, ArgoCdUser, Keys
 from kubegrant.live.argocd_users.signing import read_entries
 from kubegrant.loading import LoadedSpec
-from kubegrant.review.change import UserKey, Users
+from kubegrant.rbac.objects import KubeObject, ObjectKey, Resource
+from kubegrant.review.change import Snapshot, UserKey, Users
 from kubegrant.unknowns import Unknown
 
 # The types of the Terraform resources that kubegrant makes for a local user. Only earlier releases made the last.
@@ -25,6 +27,18 @@ Attributes = Mapping[str, Any]  # of a Terraform resource
 def users_of_spec(spec: LoadedSpec) -> Users:
     """Returns the users of the instances in `mode: direct`. The others' users are in their ArgoCD resources."""
     return {(instance.namespace, user.name): user for instance in spec.blueprint.users for user in instance.users}
+
+
+def released_resources(dropped: Iterable[KubeObject], before: Snapshot, after: Snapshot) -> dict[ObjectKey, KubeObject]:
+    """Returns the ArgoCD resources that leave a spec without `delete`, as they stay: with no users and no policy."""
+    deleted = {key for source in after.sources for key in source.removed}
+    released: dict[ObjectKey, KubeObject] = {}
+    for item in dropped if before.spec and after.spec else ():
+        if isinstance(item, Resource) and item.kind == "ArgoCD" and item.key not in deleted:
+            spec = item.body.get("spec") or {}
+            emptied = {**spec, "localUsers": [], "rbac": {**(spec.get("rbac") or {}), "policy": ""}}
+            released[item.key] = replace(item, body={"spec": emptied})
+    return released
 
 
 def user_behind(attributes: Attributes) -> UserKey | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kubegrant.authorizer.source import Source
 from kubegrant.rbac.objects import KubeObject
 from kubegrant.review.change import NOTHING, Change, Snapshot, has_deletion_guard
+from kubegrant.review.inputs import argocd_users
 from kubegrant.review.inputs.snapshots import Snapshots
 from kubegrant.review.terraform_resources import without_instance_key
 from kubegrant.sources.kubernetes.bootstrap_snapshot import built_in
@@ -50,9 +51,11 @@ def change_between(cluster: str, before: Snapshot, after: Snapshot) -> Change:
     old = before.objects()
     undeclared = old.keys() - after.objects().keys() - {item.key for item in built_in().objects}
     left = {key for key in undeclared if _is_left_in_place(old[key], before, after)}
+    released = argocd_users.released_resources((old[key] for key in undeclared - left), before, after)
+    left |= released.keys()
     deleted = frozenset(key for key in undeclared - left if not has_deletion_guard(old[key]))
 
-    left_in_place = tuple(old[key] for key in sorted(left))
+    left_in_place = tuple(released.get(key, old[key]) for key in sorted(left))
     outcome = Source(name="the change", kind="plan", objects=left_in_place, removed=deleted)
     after = replace(after, sources=(*after.sources, outcome))
     return Change(cluster=cluster, before=before, after=after, left_in_place=left_in_place)
