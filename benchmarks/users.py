@@ -34,7 +34,7 @@ def run(many: int = 50, runs: int = 5) -> Iterator[Result]:
         )
 
         deployment.load(_app([*names, _NEWCOMER], sandbox.folder))
-        changes = deployment.changes()
+        changes = [address for address in deployment.changes() if not address.startswith("terraform_data.project_")]
         others = [address for address in changes if not address.endswith(_NEWCOMER)]
         yield Result(
             f"Add one Argo CD user to {many}",

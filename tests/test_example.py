@@ -7,6 +7,7 @@ import pytest
 
 from kubegrant.sandbox.argocd import start_argocd
 from kubegrant.sandbox.processes import eventually
+from kubegrant.sources.terraform.project_steps import as_declared
 from tests.support import EXAMPLES, ROOT, written
 from tests.support.cluster import live, our_bindings, says
 from tests.support.stacks import app_of
@@ -70,7 +71,7 @@ def test_its_audit_passes_with_no_acceptance_to_spare(cli):
 def stored_names(app):
     """Each address, with the names in it that a cluster or a state file keeps."""
     for stack in app.node.children:
-        for kind, resources in stack.to_terraform().get("resource", {}).items():
+        for kind, resources in as_declared(stack.to_terraform().get("resource", {})).items():
             for name, resource in resources.items():
                 metadata = resource.get("metadata") or resource.get("manifest", {}).get("metadata", {})
                 [metadata] = metadata if isinstance(metadata, list) else [metadata]  # cdktn has lists for some kinds
@@ -84,9 +85,19 @@ def stored_names(app):
                 yield " ".join([stack.node.id, f"{kind}.{name}", *filter(None, kept)])
 
 
+def is_let_go(line, app):
+    """Returns whether Terraform drops the released resource from its state, and deletes nothing in the cluster."""
+    stack, address, *names = line.split()
+    config = app.node.find_child(stack).to_terraform()
+    if address.startswith("terraform_data.keep_"):  # a guard refuses every plan unless its alias is still there
+        return {"alias": names[0].removeprefix("terraform.")} in config["provider"]["terraform"]
+    return {"from": address, "lifecycle": {"destroy": False}} in config.get("removed", ())
+
+
 @pytest.mark.slow
 def test_released_addresses_and_names_never_change(tmp_path):
     """A changed address destroys and recreates."""
     (tmp_path / "examples").symlink_to(EXAMPLES)
     app = app_of(written(tmp_path, (RELEASED / "0.1.yaml").read_text()), tmp_path)
-    assert sorted(stored_names(app)) == (RELEASED / "0.1.txt").read_text().splitlines()
+    gone = {*(RELEASED / "0.1.txt").read_text().splitlines()} - {*stored_names(app)}
+    assert [line for line in sorted(gone) if not is_let_go(line, app)] == []

@@ -56,12 +56,11 @@ USERS = {"argocd": [{"name": "argocd", "namespace": "argocd", "local_users": [{"
 @pytest.mark.parametrize(
     ("spec", "chains"),
     [
-        (GRANTS | {"project": "acme"}, ["access", "crds operators instances users"]),
-        (GRANTS, ["crds access operators instances users"]),
-        (GRANTS | USERS | {"project": "acme"}, ["crds access operators instances users"]),
+        (GRANTS, ["access", "crds operators instances users"]),
+        (GRANTS | USERS, ["crds access operators instances users"]),
     ],
 )
-def test_access_waits_for_nothing_only_if_a_projects_other_stacks_are_empty(tmp_path, spec, chains):
+def test_access_waits_for_nothing_only_if_the_other_stacks_are_empty(tmp_path, spec, chains):
     stacks = app_of(spec, tmp_path).node.children
     waits = {(earlier.node.id, stack.node.id) for stack in stacks for earlier in stack.dependencies}
     assert waits == {pair for chain in chains for pair in pairwise(chain.split())}

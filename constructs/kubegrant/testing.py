@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kubegrant.proof import Answer, Proof, ProofWarning, UnknownAnswer
+from kubegrant.rbac.owners import FINISH_STEP, PREPARE_STEP
 
 if TYPE_CHECKING:
     from kubegrant.sandbox.control_plane import Sandbox
@@ -51,7 +52,7 @@ def addresses(app: "CdktfApp") -> list[str]:
     """Returns the app's resources, sorted, each as `STACK TYPE.NAME`. It synthesizes the app.
 
     Terraform destroys and recreates a resource whose address changes. Compare these with a saved list, so that a
-    refactoring can't do that unnoticed.
+    refactoring can't do that unnoticed. The resources that only run a deploy's steps are left out.
     """
     app.synth()
     outdir = Path(app.outdir)
@@ -59,4 +60,5 @@ def addresses(app: "CdktfApp") -> list[str]:
     for name, stack in json.loads((outdir / "manifest.json").read_bytes())["stacks"].items():
         resources = json.loads((outdir / stack["synthesizedStackPath"]).read_bytes()).get("resource", {})
         found += [f"{name} {kind}.{each}" for kind, named in resources.items() for each in named]
-    return sorted(found)
+    steps = (f"terraform_data.{PREPARE_STEP}", f"terraform_data.{FINISH_STEP}")
+    return sorted(line for line in found if not line.partition(" ")[2].startswith(steps))
