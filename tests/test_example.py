@@ -98,6 +98,8 @@ def is_let_go(line, app):
 def test_released_addresses_and_names_never_change(tmp_path):
     """A changed address destroys and recreates."""
     (tmp_path / "examples").symlink_to(EXAMPLES)
-    app = app_of(written(tmp_path, (RELEASED / "0.1.yaml").read_text()), tmp_path)
+    # That release had no expiry jobs. A grant that gets one moves to a new binding, behind a bridge.
+    spec = (RELEASED / "0.1.yaml").read_text() + "expiry: {enforce: deploy}\n"
+    app = app_of(written(tmp_path, spec), tmp_path)
     gone = {*(RELEASED / "0.1.txt").read_text().splitlines()} - {*stored_names(app)}
     assert [line for line in sorted(gone) if not is_let_go(line, app)] == []

@@ -1,8 +1,10 @@
 import pytest
 import yaml
 
+from kubegrant.problems import Place
 from kubegrant.proof import Proof
 from kubegrant.sources.detect import read_source
+from kubegrant.spec.decode import object_of
 from tests.support import saved, written
 from tests.support.answers import answer
 from tests.support.manifests import binding, manifest_list, role, rule, user
@@ -25,6 +27,16 @@ def test_a_manifest_without_a_namespace_is_neither_cluster_wide_nor_in_default()
     assert (answer(chart), answer(chart, namespace="shop")) == ("no", "unknown")
     assert answer(chart, resource="pods", namespace="shop") == "no"
     assert Proof(chart, default_namespace="shop").can("get", "secrets", user="ann", namespace="shop")
+
+
+def test_the_order_of_a_selectors_values_makes_no_difference():
+    def selectors(*values):
+        selector = {"matchExpressions": [{"key": "team", "operator": "In", "values": [*values]}]}
+        return object_of(
+            role("top") | {"aggregationRule": {"clusterRoleSelectors": [selector]}}, Place(), ""
+        ).aggregates
+
+    assert selectors("b", "a") == selectors("a", "b") != selectors("a")
 
 
 def test_a_role_of_another_api_is_not_rbac():

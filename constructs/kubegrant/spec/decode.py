@@ -102,7 +102,7 @@ def _requirement(value: object) -> Requirement:
     operator = _choice(_part(term, "operator"), "operator", "In", "NotIn", "Exists", "DoesNotExist")
     if isinstance(operator, Unknown):
         return Requirement(operator, "Exists")
-    values = _texts(_part(term, "values"), "values")
+    values = tuple(sorted(_texts(_part(term, "values"), "values")))  # the provider writes them in an order of its own
     return Requirement(_text(_part(term, "key"), "key"), cast(SelectorOperator, operator), values)
 
 
