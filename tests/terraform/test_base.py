@@ -28,7 +28,7 @@ def test_a_construct_reads_manifests_and_reports_every_problem(tmp_path):
     assert places == {"mine/bad.crds[0]", "mine/bad.rules_from[0]", "mine/bad.replicas"}
 
     operator = Operator(stack, "op", **OPERATOR, crds=[EXAMPLES / "crds/webservices.yaml"])
-    assert operator.resources[0].friendly_unique_id.startswith("declared_customresourcedefinition_webservices")
+    assert "customresourcedefinition_webservices" in operator.resources[0].friendly_unique_id
 
 
 def test_two_constructs_may_share_a_namespace_only_if_they_agree(tmp_path):

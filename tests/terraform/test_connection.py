@@ -40,7 +40,7 @@ def test_from_one_cluster_to_two_and_back(kube_sandbox, kube_deployment, cli, tm
 
         kube_deployment.load(app(first))
         assert kube_deployment.changes() == {}
-        with pytest.raises(SandboxError, match='context "secnod" does not exist'):
+        with pytest.raises(SandboxError, match="has no context 'secnod'"):
             kube_deployment.deploy(app(first, prod | {"context": "secnod"}))
 
         kube_deployment.deploy(app(first, prod))

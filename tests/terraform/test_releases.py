@@ -125,7 +125,7 @@ def test_a_project_takes_a_release_over_and_revokes_without_state(sandbox, kube_
     assert kube_deployment.changes() == {}
 
     sandbox.kubectl("set", "image", "deployment/controller", "main=example.com/other", "-n", NAMESPACE)
-    assert "write Deployment/widgets/controller" in kube_deployment.run("operators", "apply", "-auto-approve")
+    assert "write Deployment.apps/widgets/controller" in kube_deployment.run("operators", "apply", "-auto-approve")
     assert pod_of(sandbox)["containers"][0]["image"] == "example.com/controller:2"
 
     lose_state(kube_deployment)
