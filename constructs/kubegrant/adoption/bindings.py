@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from kubegrant.adoption.entries import Data, Skipped, refusal_of, subject_entry
 from kubegrant.authorizer.policy import Policy
+from kubegrant.rbac.managers import KUBERNETES, RBAC_MANAGER, manager_of
 from kubegrant.rbac.objects import Binding
-from kubegrant.rbac.ownership import KUBERNETES, RBAC_MANAGER, owner_of
 from kubegrant.sources.kubernetes.bootstrap_snapshot import built_in
 from kubegrant.unknowns import Unknown
 
@@ -16,7 +16,7 @@ def adopted_entries(policy: Policy) -> Iterator[Data | Skipped]:
     for binding in sorted(policy.bindings, key=lambda each: (each.namespace, each.name)):
         if policy.is_built_in(binding):  # no source has it
             continue
-        owner = KUBERNETES if binding.key in built_in_keys else owner_of(binding, policy.metadata_of(binding))
+        owner = KUBERNETES if binding.key in built_in_keys else manager_of(binding, policy.metadata_of(binding))
         entry = _entry(binding)
         reason = _why_not_adoptable(binding, owner, policy) or refusal_of({"adopted": [entry]})
         yield Skipped(str(binding), reason) if reason else entry

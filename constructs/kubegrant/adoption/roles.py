@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from kubegrant.adoption.entries import Data, Skipped, refusal_of
 from kubegrant.authorizer.policy import Policy
+from kubegrant.rbac.managers import manager_of
 from kubegrant.rbac.objects import Role
-from kubegrant.rbac.ownership import owner_of
 from kubegrant.rbac.rules import COMMON_VERBS, SPECIAL_VERBS, URL_VERBS, Rule
 from kubegrant.sources.kubernetes.bootstrap_snapshot import built_in
 from kubegrant.unknowns import has_unknowns
@@ -20,7 +20,7 @@ def role_entries(policy: Policy) -> Iterator[tuple[str, Data] | Skipped]:
     for role in sorted(policy.roles, key=lambda each: each.key):
         if role.key in built_in_keys or policy.origins[role.key].kind == "spec":
             continue
-        if owner_of(role, policy.metadata_of(role)):
+        if manager_of(role, policy.metadata_of(role)):
             continue
         section, entry = "roles" if role.namespace else "cluster_roles", _entry(role)
         reason = _why_not_adoptable(role, entry, policy) or refusal_of({section: [entry]})

@@ -13,6 +13,7 @@ from kubegrant.cluster.client import Json
 from kubegrant.expand.argocd.operator_users import operator_users
 from kubegrant.expand.names import digest
 from kubegrant.live.argocd_users.policy_lines import lines_of, narrowed, subject_of, text_of
+from kubegrant.live.diff import holds
 from kubegrant.rbac.objects import Resource, nested
 
 RECORD = "kubegrant/written"  # clusters hold this annotation, so its name and its keys never change
@@ -169,7 +170,7 @@ def _field_changes(declared: Mapping[str, Any], written: Any, live: Mapping[str,
             if inner := _field_changes(value, written.get(key), present):
                 changes[key] = inner
         # The server adds defaults to the items of a list, so only the digest shows that an item has lost a key.
-        elif not _is_part_of(value, present) or (value != present and written.get(key) != _digests(value)):
+        elif not holds(present, value) or (value != present and written.get(key) != _digests(value)):
             changes[key] = value
     for key in sorted(written.keys() & live.keys() - declared.keys()):
         present = live[key]
@@ -179,14 +180,6 @@ def _field_changes(declared: Mapping[str, Any], written: Any, live: Mapping[str,
         elif inner:
             changes[key] = inner
     return changes
-
-
-def _is_part_of(declared: Any, live: Any) -> bool:
-    if isinstance(declared, Mapping):
-        return isinstance(live, dict) and all(_is_part_of(value, live.get(key)) for key, value in declared.items())
-    if isinstance(declared, list) and isinstance(live, list):
-        return len(declared) == len(live) and all(map(_is_part_of, declared, live))
-    return bool(declared == live)
 
 
 def _digests(value: Any) -> Any:

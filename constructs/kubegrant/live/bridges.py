@@ -11,10 +11,11 @@ from datetime import datetime
 
 from kubegrant.expand.names import unique_name
 from kubegrant.live.renaming import digest_in, renamed, variants_of
-from kubegrant.rbac.markers import OURS, expiry_in
+from kubegrant.rbac.markers import EXPIRES, OURS, expiry_in
 from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Role, RoleRef, Subject
 from kubegrant.rbac.owners import marked, project_owning
 from kubegrant.rbac.requests import canonical
+from kubegrant.unknowns import Unknown
 
 _Access = tuple[RoleRef, Subject]
 
@@ -50,6 +51,25 @@ def bridges(
         job_objects |= {item.key: marked(renamed(item, digests), owner) for item in job}
         bindings.append(marked(renamed(bridge, digests), owner))
     return [*job_objects.values(), *bindings]
+
+
+def with_likely_subjects(binding: Binding, last_values: Mapping[str, str], ours: Sequence[KubeObject]) -> Binding:
+    """Returns a binding with what its unresolved subjects were at the last deploy, as far as that is known.
+
+    Only Terraform knows them for sure, and it can't say so before the provider starts. If no deploy has noted their
+    values, the same grant's binding for another end has them.
+    """
+
+    def value_of(text: str) -> str:
+        return last_values.get(str(text), text) if isinstance(text, Unknown) else text
+
+    subjects = [Subject(old.kind, value_of(old.name), value_of(old.namespace)) for old in binding.subjects]
+    if len(subjects) == 1 and subjects[0].is_unknown and EXPIRES in binding.annotations:
+        same_grant = (binding.namespace, binding.role, binding.name.rpartition("-")[0])
+        bindings = (live for live in ours if isinstance(live, Binding) and EXPIRES in live.annotations)
+        earlier = (live for live in bindings if (live.namespace, live.role, live.name.rpartition("-")[0]) == same_grant)
+        subjects = [subject for live in earlier for subject in live.subjects]
+    return replace(binding, subjects=tuple(subject for subject in subjects if not subject.is_unknown))
 
 
 def _scopes_by_access(

@@ -1,12 +1,13 @@
 """What one stack declares, as synth writes it into the stack and as a step reads it back."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
 from kubegrant.cluster.client import Json
+from kubegrant.expand.names import digest
 from kubegrant.expand.operators.published import IMMUTABLE_KINDS, Published, PublishedSecret
 from kubegrant.expand.outputs import Unmanaged
 from kubegrant.live.diff import POLICY_KINDS
@@ -17,13 +18,13 @@ from kubegrant.rbac.names import STEP_WRITTEN_KINDS, TOKEN_SECRET_OWNER
 from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role, nested
 from kubegrant.rbac.owners import OWNER, PROJECT
 from kubegrant.spec.decode import object_of
-from kubegrant.unknowns import ANY_VALUE, Unknown, from_template
+from kubegrant.unknowns import ANY_VALUE, Unknown, from_template, has_unknowns
 
 # The names in a stack that both synth and the steps know. A provider's alias is added to each.
 DECLARED = "project_declared"  # the local value that holds `Declared`
 HOME = "project_home"  # the resource that remembers the project, the cluster and the place of the state
 
-_UNRESOLVED = "\0"  # stands for an Unknown in JSON. No literal text can hold it
+_UNRESOLVED = "\0"  # this and a digest stand for an Unknown in JSON. No literal text can hold it
 _KINDS_READ_WHOLE = (*STEP_WRITTEN_KINDS, *POLICY_KINDS, "CronJob")
 
 
@@ -86,6 +87,15 @@ class Declared:
     unmanaged: Sequence[Unmanaged] = ()
     in_other_stacks: frozenset[ObjectKey] = field(default_factory=frozenset)  # which may take those over
 
+    def unresolved_values(self) -> dict[str, Unknown]:
+        """Returns the values that are known only at apply, each by the digest that stands for it in `to_json`."""
+        found: dict[str, Unknown] = {}
+        for entry in (entry for entry in self.entries if entry.is_unresolved):
+            _with_texts(
+                entry.outline(), lambda text: found.setdefault(_id(text), text) if isinstance(text, Unknown) else text
+            )
+        return found
+
     def to_json(self) -> str:
         plain = {part.name: getattr(self, part.name) for part in fields(self)}
         plain["entries"] = [*map(_entry_json, self.entries)]
@@ -94,15 +104,10 @@ class Declared:
         return json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
-    def read(cls, text: str, config: Mapping[str, Any], resolved: Sequence[Json] | None = None) -> Self:
-        """Returns what `to_json` wrote. `resolved` has the outline of each unresolved entry, as Terraform made it."""
+    def read(cls, text: str, config: Mapping[str, Any], values: Mapping[str, str] | None = None) -> Self:
+        """Returns what `to_json` wrote. `values` has what Terraform made of `unresolved_values`."""
         plain = json.loads(text)
-        outlines = iter(resolved) if resolved is not None else None
-        entries = []
-        for entry in plain["entries"]:
-            if entry.get("unresolved") and outlines is not None:
-                entry = entry | {"manifest": next(outlines), "unresolved": False}
-            entries.append(_with_overridden_keys(_entry_from(entry), config))
+        entries = [_with_overridden_keys(_entry_from(entry, values or {}), config) for entry in plain["entries"]]
         unmanaged = [
             Unmanaged(kind, name, delete, namespace=within) for kind, within, name, delete in plain["unmanaged"]
         ]
@@ -121,16 +126,20 @@ def _entry_json(entry: Entry) -> Json:
         "secret": isinstance(item, PublishedSecret) and [str(Path(item.place.file or "").absolute()), [*item.data]],
     }
     return {
-        "manifest": _with_placeholders(outline) if entry.is_unresolved else outline,
+        "manifest": _with_texts(outline, _placeholder) if entry.is_unresolved else outline,
         "address": entry.address,
         "stack": entry.stack,
         "if_taken": item.if_taken,
     } | {key: value for key, value in optional.items() if value}
 
 
-def _entry_from(plain: Json) -> Entry:
-    is_unresolved = plain.get("unresolved", False)
-    manifest = _with_unknowns(plain["manifest"]) if is_unresolved else plain["manifest"]
+def _entry_from(plain: Json, values: Mapping[str, str]) -> Entry:
+    def resolved(text: str) -> str:
+        name = text.removeprefix(_UNRESOLVED)
+        return text if name == text else values.get(name, Unknown(name, ANY_VALUE))
+
+    manifest = _with_texts(plain["manifest"], resolved) if plain.get("unresolved") else plain["manifest"]
+    is_unresolved = bool(plain.get("unresolved")) and has_unknowns(manifest)
     item = object_of(manifest, Place(path=plain.get("place", "")), "")
     parts: dict[str, Any] = {part.name: getattr(item, part.name) for part in fields(item)}
     parts["if_taken"] = IfTaken(plain["if_taken"])
@@ -160,20 +169,21 @@ def _with_overridden_keys(entry: Entry, config: Mapping[str, Any]) -> Entry:
     return replace(entry, item=replace(item, labels=labels, annotations=annotations))
 
 
-def _with_placeholders(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_with_placeholders(key): _with_placeholders(child) for key, child in value.items()}
-    if isinstance(value, list):
-        return [*map(_with_placeholders, value)]
-    return _UNRESOLVED if isinstance(value, Unknown) else value
+def _id(value: Unknown) -> str:
+    return digest(value.template)
 
 
-def _with_unknowns(value: Any) -> Any:
+def _placeholder(text: str) -> str:
+    return _UNRESOLVED + _id(text) if isinstance(text, Unknown) else text
+
+
+def _with_texts(value: Any, changed: Callable[[str], str]) -> Any:
+    """Returns a manifest with each of its texts changed, keys too."""
     if isinstance(value, dict):
-        return {_with_unknowns(key): _with_unknowns(child) for key, child in value.items()}
+        return {changed(key): _with_texts(child, changed) for key, child in value.items()}
     if isinstance(value, list):
-        return [*map(_with_unknowns, value)]
-    return Unknown("(known only at apply)", ANY_VALUE) if value == _UNRESOLVED else value
+        return [_with_texts(child, changed) for child in value]
+    return changed(value) if isinstance(value, str) else value
 
 
 def api_version_of(item: KubeObject) -> str:

@@ -9,6 +9,7 @@ from kubegrant.cluster.client import Cluster, Json, path_of
 from kubegrant.cluster.connection import ClusterError
 from kubegrant.expand.argocd.users import OPERATOR_API
 from kubegrant.problems import Place
+from kubegrant.rbac.added_keys import SECTIONS, Section
 from kubegrant.rbac.names import CRD_KIND, RBAC_GROUP
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
 from kubegrant.rbac.owners import PROJECT
@@ -68,6 +69,10 @@ class LiveObjects:
     def metadata(self, key: ObjectKey) -> Json:
         metadata: Json = self.manifests[key]["metadata"]
         return metadata
+
+    def keys_of(self, key: ObjectKey) -> dict[Section, dict[str, str]]:
+        """Returns all of an object's labels and annotations. Those of a Secret must never be printed."""
+        return {section: self.metadata(key).get(section) or {} for section in SECTIONS}
 
     def is_being_deleted(self, key: ObjectKey) -> bool:
         return key in self.manifests and bool(self.metadata(key).get("deletionTimestamp"))

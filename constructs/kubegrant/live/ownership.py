@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kubegrant import settings
 from kubegrant.expand.names import digest
+from kubegrant.rbac.managers import KUBEGRANT, manager_of
 from kubegrant.rbac.markers import BOOTSTRAPPED, has_our_label
 from kubegrant.rbac.objects import IfTaken, KubeObject
 from kubegrant.rbac.owners import Owner, project_owning
-from kubegrant.rbac.ownership import KUBEGRANT, owner_of
 
 if TYPE_CHECKING:
     from kubegrant.spec.backend import Backend
@@ -83,7 +83,7 @@ class Claimant:
             return Whose.OURS
         if BOOTSTRAPPED in live.labels:
             return Whose.KUBERNETES
-        if recorded_uid == "" and owner_of(live, metadata) in ("", KUBEGRANT):
+        if recorded_uid == "" and manager_of(live, metadata) in ("", KUBEGRANT):
             return Whose.OURS
         # Plain Terraform leaves only this label. A made-up name has a digest of the grant, so it is this very grant.
         is_same_grant = declared is not None and declared.if_taken is IfTaken.RENAME

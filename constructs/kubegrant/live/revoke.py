@@ -16,7 +16,7 @@ from kubegrant.live.objects import ACCESS_KINDS, LiveObjects, read_objects
 from kubegrant.live.ownership import Claimant, Whose, spec_place, stranger_problem
 from kubegrant.live.renaming import chosen_digests, renamed, reservation
 from kubegrant.live.revocations import Finding, IsSpared, Revocation, carry_out, revocations, take_away
-from kubegrant.live.state import State
+from kubegrant.live.state import TerraformState
 from kubegrant.live.written import patch
 from kubegrant.loading import LoadedSpec
 from kubegrant.problems import KubegrantError, first_few
@@ -60,7 +60,9 @@ def _backends_of(spec: LoadedSpec) -> Iterator[str]:
         yield place.backend
         for part in SPEC_PARTS if place.folder else ():
             try:
-                state = State(json.loads(settings.state_file(Path(place.folder), spec.stack_name(part)).read_bytes()))
+                state = TerraformState(
+                    json.loads(settings.state_file(Path(place.folder), spec.stack_name(part)).read_bytes())
+                )
                 yield state.attribute(HOME, "input")["marks"][1]
             except (OSError, ValueError, LookupError, TypeError):  # no state may stop a revocation
                 continue

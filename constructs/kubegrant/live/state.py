@@ -1,10 +1,12 @@
 """What a step can learn from the Terraform that runs it: where the state is kept, and what that holds."""
 
 import json
+import mmap
 import os
 import re
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -77,7 +79,7 @@ class Recorded(NamedTuple):
 
 
 @dataclass(frozen=True)
-class State:
+class TerraformState:
     """A state file, as far as it is about one provider."""
 
     document: Mapping[str, Any]
@@ -86,6 +88,12 @@ class State:
     @classmethod
     def pull(cls, alias: str | None) -> Self:
         """Returns the state of the Terraform that runs this step. Raises KubegrantError if it can't be read."""
+        location = Location.current()
+        if location.is_local and location.workspace == "default":
+            with suppress(ValueError):  # it is being written just now
+                document = json.loads(_locked_file(Path(location.settings["path"])).strip() or "{}")
+                if "encrypted_data" not in document:  # as by OpenTofu
+                    return cls(document, alias)
         # Arguments that are meant for a plan would make this command fail.
         environment = {name: value for name, value in os.environ.items() if name != "TF_CLI_ARGS"}
         done = subprocess.run([_terraform(), "state", "pull"], capture_output=True, env=environment)
@@ -134,6 +142,16 @@ def _recorded(resource: Mapping[str, Any], instance: Mapping[str, Any], alias: s
         return None
     address = f"{resource['type']}.{resource['name']}"
     return Recorded(address, key, api_version, metadata.get("uid") or "", [*annotations])
+
+
+def _locked_file(path: Path) -> bytes:
+    """Returns a local state, which Terraform has locked. On Windows, only a mapping can read such a file."""
+    if not (path.exists() and path.stat().st_size):
+        return b""
+    if os.name != "nt":
+        return path.read_bytes()
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+        return mapped[:]
 
 
 def _terraform() -> str:

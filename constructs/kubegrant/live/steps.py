@@ -26,10 +26,10 @@ REQUEST = "KUBEGRANT_REQUEST_"  # a number follows this, since one variable hold
 
 # A step's name -> its module in this package, and its function there. Only the one that runs is imported.
 _STEPS = {
-    "plan": "deploy_steps.plan",
-    "prepare": "deploy_steps.prepare",
-    "finish": "deploy_steps.finish",
-    "destroy": "deploy_steps.destroy",
+    "plan": "plan_step.plan",
+    "prepare": "apply_steps.prepare",
+    "finish": "apply_steps.finish",
+    "destroy": "apply_steps.destroy",
     "rollout": "rollout.wait",
     "plan-users": "argocd_users.steps.plan",
     "check-user": "argocd_users.steps.check",

@@ -1,6 +1,6 @@
 """The blocks that make the cluster, and not Terraform's state, the record of what a stack has granted.
 
-The step `plan` of live/deploy_steps.py is a data source. What it finds decides which objects are imported or replaced,
+The step `plan` of live/plan_step.py is a data source. What it finds decides which objects are imported or replaced,
 under which names and markers they are written, and whether the steps `prepare` and `finish` run. Those two are
 resources, whose `input` shows what they will do. `plan` gives them a new trigger when there is work, and otherwise the
 one that the state has, so the next plan is empty.
@@ -248,7 +248,7 @@ class ProjectLifecycle(TerraformElement):
         named = {
             "provider_expressions": provider_expressions(self, self._provider),
             "provider": f"${{{{for path, value in {expressions} : path => value if !issensitive(value)}}}}",
-            "unresolved": [as_templates(entry.outline()) for entry in self._entries if entry.is_unresolved],
+            "unresolved": as_templates(declared.unresolved_values()),
             "name": self._value("project"),
             "home": self._value("home"),
             # A pattern that matches no key. It is known at plan, and yet waits for the step.
@@ -284,7 +284,7 @@ class ProjectLifecycle(TerraformElement):
             self._name(FINISH_STEP): step(
                 "finish",
                 "after",
-                [self._value("run"), self._value("declared"), f"${{{resolved}}}"],
+                [self._value("run"), f"${{{resolved}}}"],
                 [f"terraform_data.{prepare}", *(entry.address for entry in self._entries)],
                 resolved=resolved,
             ),

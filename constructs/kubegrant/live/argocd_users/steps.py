@@ -23,7 +23,7 @@ from kubegrant.live.argocd_users.removal import remove_users
 from kubegrant.live.argocd_users.signing import Token, read_entries
 from kubegrant.live.argocd_users.user_secret import delete_secret, write_secret
 from kubegrant.live.ownership import Claimant
-from kubegrant.live.state import Location, State
+from kubegrant.live.state import Location, TerraformState
 from kubegrant.live.steps import Call
 from kubegrant.problems import KubegrantError
 from kubegrant.rbac.owners import Owner
@@ -51,7 +51,7 @@ def _refuse_destroying_strangers(call: Call, live: LiveArgoCd, claim: Claim) -> 
     names = {under_provider(call.alias, address_of(*part)) for part in parts}
     addresses = [
         f"{resource['type']}.{resource['name']}"
-        for resource in State.pull(call.alias).document.get("resources") or ()
+        for resource in TerraformState.pull(call.alias).document.get("resources") or ()
         if resource["mode"] == "managed" and resource["name"] in names and resource["instances"]
     ]
     if in_the_way := sorted({*addresses} - stack_file.addresses()):

@@ -15,8 +15,8 @@ from kubegrant.expand.outputs import Unmanaged
 from kubegrant.live.diff import POLICY_KINDS, Diff, Difference, Part, State, rules_beyond, rules_text
 from kubegrant.live.drift.overdue import OverdueGrants
 from kubegrant.problems import Notice, Place
+from kubegrant.rbac.managers import manager_of
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource, Role, RoleRef, Subject, namespace_key
-from kubegrant.rbac.ownership import owner_of
 from kubegrant.rbac.rules import Rule
 
 
@@ -191,7 +191,7 @@ def _attributed(found: Drift, declared: Policy, live: Policy) -> Drift:
     """Returns the difference with who defines its object, and with the object's owner or its place in the spec."""
     expected = declared.objects.get(found.item.key)
     if expected is None:
-        return replace(found, defined_by=DefinedBy.NEITHER, owner=owner_of(found.item, live.metadata_of(found.item)))
+        return replace(found, defined_by=DefinedBy.NEITHER, owner=manager_of(found.item, live.metadata_of(found.item)))
     if declared.is_built_in(expected):
         return replace(found, defined_by=DefinedBy.KUBERNETES)
     return replace(found, defined_by=DefinedBy.SPEC, place=expected.place)

@@ -7,9 +7,9 @@ from kubegrant.authorizer.index import AccessIndex
 from kubegrant.live.diff import State
 from kubegrant.live.drift.compare import DefinedBy, Drift
 from kubegrant.rbac.api_resources import ApiResource
+from kubegrant.rbac.managers import KUBEGRANT
 from kubegrant.rbac.markers import BOOTSTRAPPED
 from kubegrant.rbac.objects import Binding, ObjectKey, Subject
-from kubegrant.rbac.ownership import KUBEGRANT
 from kubegrant.rbac.patterns import is_chosen_by
 
 

@@ -1,41 +1,31 @@
 """One reading of a cluster, set against what a stack declares. Each step of a deploy starts from one."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
 
 from kubegrant.cluster.client import Cluster
 from kubegrant.live import argocd_resource, written
-from kubegrant.live.bridges import bridges
-from kubegrant.live.declared import Declared, Entry, api_version_of
+from kubegrant.live.bridges import bridges, with_likely_subjects
+from kubegrant.live.declared import Entry, api_version_of
 from kubegrant.live.diff import Diff, Difference, Part, State
 from kubegrant.live.objects import KINDS, RELEASE_KINDS, LiveObjects, read_objects
-from kubegrant.live.ownership import Claimant, Whose, stranger_problem
+from kubegrant.live.ownership import Whose, stranger_problem
 from kubegrant.live.renaming import chosen_digests, renamed
 from kubegrant.live.revocations import Revocation, revocations
-from kubegrant.live.state import Recorded
+from kubegrant.live.stack import Stack
 from kubegrant.live.written import Write
+from kubegrant.problems import KubegrantError
 from kubegrant.rbac.expiry_jobs import admitted_user, with_user
-from kubegrant.rbac.names import CRD_KIND, RETAINED_KINDS
+from kubegrant.rbac.managers import KUBEGRANT, manager_of
+from kubegrant.rbac.names import CRD_KIND, RETAINED_KINDS, TOKEN_SECRET_OWNER
 from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Role, namespace_key
-from kubegrant.rbac.owners import Owner, marked, project_owning
-from kubegrant.rbac.ownership import KUBEGRANT, owner_of
+from kubegrant.rbac.owners import marked, project_owning
 
+MAX_LISTED = 20
 # A spec's part `operators`, and constructs that take no spec, may hold any kind.
 _KINDS_OF_PART = {"crds": (CRD_KIND,), "access": (*KINDS,), "instances": ("RolloutManager", "ArgoCD"), "users": ()}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Stack:
-    """A stack in one run of Terraform: what it declares, who it is, and what its state lists."""
-
-    declared: Declared
-    claimant: Claimant
-    owner: Owner  # that marks what it writes, but for `Owner.stack`, which each entry has
-    recorded: Mapping[ObjectKey, Recorded] = field(default_factory=dict)
-    digests: Mapping[str, str] | None = None  # the made-up names that the plan has changed
-    bridges: Collection[ObjectKey] = ()  # those that the plan has made
 
 
 class Reading:
@@ -133,7 +123,9 @@ class Reading:
         where = f" ({item.place.path})" if item.place.path else ""
         if not self._may_write(entry):
             remedy = "Rename it here, or remove it there and deploy that first"
-            if whose is Whose.NO_PROJECT:
+            if item.if_taken is IfTaken.RENAME:
+                remedy = "Plan again, and the grant gets another name"
+            elif whose is Whose.NO_PROJECT:
                 remedy = f"To take it over, add this line to its entry or its operator{where}:\n    adopt: true"
             yield f"{item} {self._owner_text(item.key)}. {'Rename it here' if whose is Whose.KUBERNETES else remedy}"
             return
@@ -150,7 +142,7 @@ class Reading:
         live = self.live.objects[key]
         if owner := project_owning(live):
             return f"belongs to {owner}"
-        manager = owner_of(live, self.live.metadata(key))
+        manager = manager_of(live, self.live.metadata(key))
         return f"belongs to {manager}" if manager not in ("", KUBEGRANT) else "exists, and is not this project's"
 
     # What the deploy does.
@@ -188,6 +180,11 @@ class Reading:
             found.append(Write(item, "is no longer managed, and stays", forget))
         return sorted(found, key=lambda write: write.item.kind != "Namespace")
 
+    def is_early(self, write: Write) -> bool:
+        """Returns whether Terraform's resources may need it. A token's Secret is deleted unless its account exists."""
+        entry = self.entries.get(write.item.key)
+        return bool(entry and entry.is_written_by_steps) and TOKEN_SECRET_OWNER not in write.item.annotations
+
     def _let_go(self) -> list[KubeObject]:
         """Returns the project's objects that are marked `existing`, or that projects share."""
         keys = [item.key for item in self._declared.unmanaged if not item.delete]
@@ -210,10 +207,15 @@ class Reading:
         entries = (self.entries[key] for key in self._objects if not self.entries[key].adapts_subjects)
         return [entry for entry in entries if _cannot_be_updated(self.live.objects.get(entry.item.key), entry.item)]
 
-    def bridges(self) -> list[KubeObject]:
-        ours = [live for live in self.live.objects.values() if self._is_ours(live)]
+    def bridges(self, last_values: Mapping[str, str]) -> list[KubeObject]:
+        """Returns what to create so that no access lapses. `last_values` are as in `Declared.read`."""
+        ours = [live for key, live in self.live.objects.items() if self.whose[key] is Whose.OURS or self._is_ours(live)]
+        items = (entry.item for entry in self.entries.values() if entry.is_unresolved)
+        guessed = {
+            item.key: with_likely_subjects(item, last_values, ours) for item in items if isinstance(item, Binding)
+        }
         to_replace = {entry.item.key for entry in self.to_replace}
-        return bridges(self._objects, ours, to_replace, self.live.objects.keys(), datetime.now(UTC))
+        return bridges(self._objects | guessed, ours, to_replace, self.live.objects.keys(), datetime.now(UTC))
 
     def warnings(self) -> Iterator[str]:
         listed = {item.key: item for item in self._declared.unmanaged}
@@ -238,6 +240,12 @@ class Reading:
     def _missing(self) -> list[Difference]:
         found = (self._diff.between(item, self.live.objects.get(key)) for key, item in self._objects.items())
         return [difference for differences in found for difference in differences if difference.state is State.MISSING]
+
+
+def refuse(refusals: Iterable[str]) -> None:
+    if reasons := [*dict.fromkeys(refusals)]:
+        more = [f"There are {len(reasons) - MAX_LISTED:,} more."] if len(reasons) > MAX_LISTED else []
+        raise KubegrantError("\n".join([*reasons[:MAX_LISTED], *more]))
 
 
 def _read(cluster: Cluster, stack: Stack) -> LiveObjects:

@@ -11,7 +11,7 @@ from tests.support.cluster import create_bindings, make_namespaces, says, stored
 from tests.support.gateway import HTML_NOT_FOUND, PASS, Answer, gateway_to
 from tests.support.manifests import manifest
 from tests.support.specs import grant, granting
-from tests.support.stacks import refused_at_plan
+from tests.support.stacks import new_stack, refused_at_plan
 
 
 def may(sandbox, expected, who, namespace):
@@ -108,6 +108,31 @@ def test_access_has_no_gap_when_its_end_or_the_layout_changes(kube_sandbox, proj
         gateway.decide = lambda method, path: PASS
         ours.deploy({"project": project} | granting())
     assert (stored_bindings(kube_sandbox, project), jobs(kube_sandbox, project)) == ({}, [])
+
+
+def test_a_subject_that_is_known_only_at_apply_has_no_gap_either(
+    kube_sandbox, kube_deployment, project, in_days, tmp_path
+):
+    from kubegrant import RoleBindings
+    from kubegrant.terraform.blocks import terraform_data
+
+    def deploy(keys, **options):
+        app, stack = new_stack(tmp_path)
+        group_id = terraform_data(stack, "group", input="late").get_string_attribute("output")
+        RoleBindings(stack, "teams", **granting(view=[grant("team", project, group_id=group_id, **keys)]), **options)
+        kube_deployment.load(app)
+        return kube_deployment.run("mine", "apply", "-auto-approve")
+
+    make_namespaces(kube_sandbox, project)
+    ending = {"expires": in_days(2)}
+    deploy(ending, project=False, expiry={"enforce": "deploy"})
+    assert may(kube_sandbox, True, "late", project)
+    for keys, layout in ((ending, "flat"), ({}, "packed")):
+        with watching(kube_sandbox, "late", project) as answers:
+            assert "bridges" in deploy(keys, layout=layout)
+        assert (answers, len(stored_bindings(kube_sandbox, project))) == ({True}, 1)
+    assert kube_deployment.changes() == {}
+    kube_deployment.destroy()
 
 
 def test_an_expiry_job_runs_as_a_user_that_openshift_admits_in_its_namespace(

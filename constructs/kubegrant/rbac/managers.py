@@ -30,7 +30,7 @@ _BY_PREFIX = {"system:": KUBERNETES, "kubeadm:": _PLATFORM, "eks:": _PLATFORM}
 _BY_HAND = ("terraform", "opentofu", "tofu", "cdktf", "kubectl", "kustomize", "manual")
 
 
-def owner_of(item: KubeObject, metadata: Mapping[str, Any]) -> str:
+def manager_of(item: KubeObject, metadata: Mapping[str, Any]) -> str:
     """Returns the tool or object that manages this one, or "" if nothing on it names one."""
     marks = {**item.annotations, **item.labels}
     manager = item.labels.get(MANAGED_BY, "")

@@ -1,0 +1,173 @@
+"""The steps of a stack's deploy that write. They do no more than the step `plan` has shown.
+
+- `prepare` runs before the provider does anything. It refuses a stale plan, and writes what the resources need.
+- `finish` runs after the resources. It removes what is not declared, and checks the result.
+- `destroy` runs in `terraform destroy`, for what the state does not list.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+from kubegrant.cluster.client import Cluster
+from kubegrant.expand.operators.published import Published
+from kubegrant.live import written
+from kubegrant.live.declared import Declared
+from kubegrant.live.objects import AT_ONCE, create
+from kubegrant.live.plan_step import Plan
+from kubegrant.live.reading import MAX_LISTED, Reading, refuse
+from kubegrant.live.revocations import Finding, Revocation, carry_out, take_away
+from kubegrant.live.stack import Stack, declared_text, stack_of
+from kubegrant.live.state import TerraformState
+from kubegrant.live.steps import Call, require_cluster
+from kubegrant.live.written import Write
+from kubegrant.problems import KubegrantError, first_few, printable
+from kubegrant.rbac.added_keys import SECTIONS
+from kubegrant.rbac.markers import EXPIRES
+from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
+from kubegrant.rbac.owners import (
+    key_from,
+    key_text,
+)
+
+
+def prepare(call: Call) -> None:
+    planned, cluster = Plan.of(call), call.cluster
+    stack = planned.stack(call)
+    reading = Reading(cluster, stack)
+    refuse(reading.refusals())
+    unplanned = [removal for removal in reading.removals() if not _is_planned(removal, planned, reading)]
+    adopted = (entry.item for entry in reading.adopted)
+    unclaimed = [
+        item for item in adopted if planned.claims.get(key_text(item.key)) != reading.live.metadata(item.key)["uid"]
+    ]
+    if changes := [*map(str, unplanned), *(f"{item} is adopted" for item in unclaimed)]:
+        listed = first_few(changes, MAX_LISTED)
+        raise KubegrantError(f"this plan is stale, so nothing was changed. It does not show that {listed}. Plan again")
+
+    # No grant that fails may hold up a revocation, so whatever need not wait for its replacement goes now.
+    if planned.removals and not any(entry.is_unresolved for entry in stack.declared.entries):
+        removals = reading.removals(spare_replaced=True)
+        carry_out(cluster, [removal for removal in removals if _is_leftover(removal, reading, stack)], reading.live)
+    # For the same reason, `finish` tries again whatever fails here, and reports it.
+    writes = [write for write in reading.writes() if reading.is_early(write)]
+    for key in (key for key in map(key_from, planned.claims) if key in reading.live.objects):
+        item = reading.entries[key].item
+        mark = partial(written.patch, item, {"metadata": written.markers_of(item)}, reading.live.manifests[key])
+        writes += [] if reading.entries[key].is_written_by_steps else [Write(item, "is marked", mark)]
+    failures = _write(cluster, writes)
+    failures += _build_bridges(
+        cluster, [item for item in reading.bridges(planned.last_values) if key_text(item.key) in planned.bridges]
+    )
+    for failure in failures:
+        print(f"warning: {printable(failure)}")
+
+
+def _build_bridges(cluster: Cluster, bridges: Sequence[KubeObject]) -> list[str]:
+    """Creates the bridges, and returns the failures. One that is to end is made only if its job could be."""
+
+    def created(items: Iterable[KubeObject]) -> list[str]:
+        return _write(cluster, [Write(item, "is created", partial(create, manifest=item.manifest())) for item in items])
+
+    expiring = [item for item in bridges if EXPIRES in item.annotations]
+    return created(item for item in bridges if EXPIRES not in item.annotations) or created(expiring)
+
+
+def finish(call: Call) -> None:
+    planned, cluster = Plan.of(call), call.cluster
+    stack = planned.stack(call)
+    before = Declared.read(declared_text(call), {}) if call.request.get("resolved") else None
+    unresolved = [entry.item.key for entry in before.entries if entry.is_unresolved] if before else []
+    readings = [Reading(cluster, stack)]
+
+    def is_planned(removal: Revocation) -> bool:
+        return _is_planned(removal, planned, readings[-1]) or any(removal.item.key.may_be(key) for key in unresolved)
+
+    def found() -> Finding:
+        return [*filter(is_planned, readings[-1].removals())], readings[-1].live
+
+    def found_again() -> Finding:
+        readings[:] = [Reading(cluster, stack)]
+        return found()
+
+    problems = take_away(cluster, found(), found_again)
+    reading = readings[-1]
+    problems += (f"the plan does not show that {removal}" for removal in reading.removals() if not is_planned(removal))
+    problems += reading.refusals()
+    problems += _write(cluster, [*reading.writes(), *_restored_keys(reading, planned), *_lost_of_releases(reading)])
+    if problems := [*problems, *reading.lacking()]:
+        raise KubegrantError(f"the cluster does not match the project: {first_few(problems, MAX_LISTED)}. Deploy again")
+
+
+def destroy(call: Call) -> None:
+    remembered = call["home"]
+    require_cluster(call.cluster, remembered["cluster"])
+    declared = replace(Declared.read(declared_text(call), {}), entries=(), unmanaged=(), in_other_stacks=frozenset())
+    stack = stack_of(declared, remembered, TerraformState({}))
+    in_state = {
+        item.key for item in TerraformState.pull(call.alias).objects
+    }  # Terraform destroys those, in their order
+
+    def found() -> Finding:
+        reading = Reading(call.cluster, stack)
+        return [removal for removal in reading.removals() if removal.item.key not in in_state], reading.live
+
+    if problems := take_away(call.cluster, found(), found):
+        raise KubegrantError(f"these objects of the project stay: {first_few(problems, MAX_LISTED)}")
+
+
+def _is_planned(removal: Revocation, planned: Plan, reading: Reading) -> bool:
+    """Returns whether the plan shows the removal. An aggregated role holds old rules for a moment after any change."""
+    entry = reading.entries.get(removal.item.key)
+    is_aggregated = entry is not None and isinstance(entry.item, Role) and bool(entry.item.aggregates)
+    return planned.has(removal) or is_aggregated
+
+
+def _is_leftover(removal: Revocation, reading: Reading, stack: Stack) -> bool:
+    """Returns whether it deletes a binding with which Terraform has nothing to do."""
+    key = removal.item.key
+    is_deleted = isinstance(removal.item, Binding) and removal.patch is None
+    return is_deleted and key not in reading.entries and key not in stack.recorded
+
+
+def _restored_keys(reading: Reading, planned: Plan) -> Iterator[Write]:
+    """Yields the labels and annotations of others that the provider overwrote when it added its first."""
+    for text, before in planned.others_keys.items():
+        entry, live = reading.entries[key_from(text)], reading.live.manifests.get(key_from(text))
+        if live is None:
+            continue
+        now = reading.live.keys_of(entry.item.key)
+        lost = {
+            section: {key: value for key, value in before[section].items() if key not in now[section]}
+            for section in SECTIONS
+        }
+        if any(lost.values()):
+            yield Write(entry.item, "gets its keys back", partial(written.patch, entry.item, {"metadata": lost}, live))
+
+
+def _lost_of_releases(reading: Reading) -> Iterator[Write]:
+    """Yields a Deployment that a release took over, and that Terraform then destroyed at its earlier address."""
+    for key, entry in reading.entries.items():
+        if isinstance(entry.item, Published) and key.kind == "Deployment" and key not in reading.live.objects:
+            yield Write(entry.item, "is created", partial(written.apply, entry.item, entry.item.manifest()))
+
+
+def _write(cluster: Cluster, writes: Sequence[Write]) -> list[str]:
+    """Carries out the writes, and returns the failures. Namespaces come first, and bindings last."""
+
+    def attempt(together: Sequence[Write]) -> str | None:
+        try:
+            for write in together:
+                write.carry_out(cluster)
+        except KubegrantError as error:
+            return f"{together[0].item}: {error}"
+        return None
+
+    turns: dict[int, dict[ObjectKey, list[Write]]] = {}
+    for write in writes:
+        turn = 0 if write.item.kind == "Namespace" else 2 if isinstance(write.item, Binding) else 1
+        turns.setdefault(turn, {}).setdefault(write.item.key, []).append(write)
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        outcomes = [outcome for _, by_key in sorted(turns.items()) for outcome in pool.map(attempt, by_key.values())]
+    return [failure for failure in outcomes if failure]

@@ -1,0 +1,248 @@
+"""The step `plan`, which reads the cluster and the state, refuses what is not ours, and says what a deploy will do.
+
+terraform/project.py has the blocks that run it and that use its results.
+"""
+
+import json
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+from kubegrant import settings
+from kubegrant.cluster.client import Cluster, Json
+from kubegrant.cluster.connection import ClusterError
+from kubegrant.expand.addresses import under_provider
+from kubegrant.expand.names import digest
+from kubegrant.live import stack_file
+from kubegrant.live.declared import HOME, Declared, Entry
+from kubegrant.live.ownership import Claimant
+from kubegrant.live.reading import Reading, refuse
+from kubegrant.live.revocations import Revocation
+from kubegrant.live.stack import Stack, declared_text, stack_of
+from kubegrant.live.state import Recorded, TerraformState
+from kubegrant.live.steps import NEEDS_A_CLUSTER, Call, identity_of, require_cluster
+from kubegrant.live.written import Write
+from kubegrant.problems import KubegrantError, printable
+from kubegrant.rbac.added_keys import changes_access
+from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource
+from kubegrant.rbac.owners import (
+    ADOPTION_KEY,
+    FINISH_STEP,
+    LABELS_KEY,
+    REMOVAL_KEY,
+    WRITE_KEY,
+    Owner,
+    key_from,
+    key_text,
+    project_owning,
+)
+
+_KEPT_IN_OLD_STATES = ("PersistentVolumeClaim", "ArgoCD")  # namespaces and CRDs have a guard of their own there
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What `plan` passes on to the steps that write. They do no more than this."""
+
+    declared: str  # a digest of what the stack declared
+    claimant: Mapping[str, Any]
+    owner: Sequence[str]
+    digests: Mapping[str, str]
+    recorded: Sequence[Sequence[Any]]  # what the state lists and the stack does not declare, or what has no marker
+    removals: Mapping[str, Sequence[str]]  # by key, each with the subjects that it loses
+    claims: Mapping[str, str]  # the uid of each object that `prepare` marks
+    bridges: Sequence[str]
+    last_values: Mapping[str, str]  # what unresolved values were, from which the bridges were worked out
+    others_keys: Mapping[str, Json]  # the labels and annotations of objects whose maps the provider may overwrite
+
+    @classmethod
+    def of(cls, call: Call) -> Self:
+        return cls(**json.loads(call["plan"]))
+
+    def stack(self, call: Call) -> Stack:
+        text = declared_text(call)
+        if digest(text) != self.declared:
+            raise KubegrantError("this plan is stale: the stack has been synthesized again, with changes. Plan again")
+        recorded = [Recorded(address, ObjectKey(*key), *rest) for address, key, *rest in self.recorded]
+        return Stack(
+            declared=Declared.read(text, stack_file.configuration(), call.request.get("resolved")),
+            claimant=Claimant(**self.claimant),
+            owner=Owner(*self.owner),
+            recorded={item.key: item for item in recorded},
+            digests=self.digests,
+            bridges=[*map(key_from, self.bridges)],
+        )
+
+    def has(self, removal: Revocation) -> bool:
+        key = key_text(removal.item.key)
+        return key in self.bridges or (key in self.removals and {*map(str, removal.subjects)} <= {*self.removals[key]})
+
+
+def plan(call: Call) -> dict[str, str]:
+    """Returns what the stack's blocks need, and changes nothing. Raises KubegrantError if the deploy must not go on."""
+    text = declared_text(call)
+    declared = Declared.read(text, stack_file.configuration())
+    if declared.pretended_time and not os.environ.get(settings.IN_SANDBOX):
+        raise KubegrantError(f"this stack was synthesized with {settings.NOW} set. Unset it, and synthesize again")
+    with ThreadPoolExecutor(1) as pool:
+        pulling = pool.submit(TerraformState.pull, call.alias)
+        identity, state = _identity(call, declared), pulling.result()
+    remembered = state.attribute(under_provider(call.alias, HOME), "input") or {}
+    if remembered and remembered["cluster"] != identity:
+        require_cluster(call.cluster, remembered["cluster"])
+    stack = stack_of(declared, remembered, state)
+    reading = Reading(call.cluster, stack)
+    refuse([*reading.refusals(), *_retained_at_risk(reading, stack)])
+
+    last_run, last_values = state.attribute(under_provider(call.alias, FINISH_STEP), "triggers_replace") or ("", {})
+    removals, writes, bridges = reading.removals(), reading.writes(), reading.bridges(last_values)
+    imports = {entry.address: _import_id(entry) for entry in _to_import(reading, state)}
+    unmarked = [entry for key, entry in reading.entries.items() if _is_unmarked(reading, key)]
+    hidden = {entry.address: entry for entry in unmarked if _has_only_hidden_annotations(reading, stack, entry)}
+    at_risk = [entry for entry in unmarked if entry.address in hidden or entry.item.key not in stack.recorded]
+    # A later step can judge the other objects of the state by their markers.
+    recorded = (
+        item for key, item in stack.recorded.items() if key not in reading.entries or _is_unmarked(reading, key)
+    )
+    planned = Plan(
+        declared=digest(text),
+        claimant=asdict(stack.claimant),
+        owner=stack.owner,
+        digests=reading.digests,
+        recorded=[item._replace(annotation_keys=()) for item in recorded],
+        removals={key_text(removal.item.key): [*map(str, removal.subjects)] for removal in removals},
+        claims={key_text(entry.item.key): _uid(reading, entry) for entry in (*reading.adopted, *hidden.values())},
+        bridges=[key_text(item.key) for item in bridges],
+        last_values=last_values if bridges else {},
+        others_keys={key_text(entry.item.key): _keys_at_risk(reading, stack, entry) for entry in at_risk},
+    )
+    has_work = (
+        bool(removals or writes or bridges or imports or unmarked or reading.lacking())
+        or _terraform_deletes(reading, stack)
+        or _unresolved_objects_differ(call.cluster, stack, text, last_values)
+    )
+    home = {"project": declared.project, "cluster": identity, "states": stack.claimant.states, "marks": stack.owner[3:]}
+    results = {
+        "claimant": planned.claimant,
+        "remembered": home,
+        "digests": planned.digests,
+        "job_users": reading.job_users,
+        "imports": {address: {"live": name} for address, name in imports.items()},
+        "to_replace": [entry.address for entry in reading.to_replace],
+        "marked_by_step": dict.fromkeys(hidden),
+        "before": _before(reading, writes, bridges),
+        "after": _after(reading, writes, removals),
+        "plan": asdict(planned),
+    }
+    return {key: json.dumps(value) for key, value in results.items()} | {
+        "run": secrets.token_hex(8) if has_work else last_run,
+        "project": stack.owner.project,
+        "home": stack.owner.marker.partition("/")[0],
+        "cluster": identity,
+        "cluster_to_confirm": "" if call.follows_provider else identity,
+        "warnings": "\n".join(map(printable, reading.warnings())),
+    }
+
+
+def _identity(call: Call, declared: Declared) -> str:
+    try:
+        return identity_of(call.cluster)
+    except ClusterError as error:
+        if error.status or declared.backend:  # the cluster is there, or a spec names it
+            raise
+        raise KubegrantError(f"{error}. {NEEDS_A_CLUSTER}") from None
+
+
+def _retained_at_risk(reading: Reading, stack: Stack) -> Iterator[str]:
+    """Yields a refusal for each object with data that an earlier release put into state, and that is now dropped."""
+    listed = {*reading.entries, *(item.key for item in stack.declared.unmanaged)}
+    for key in stack.recorded:
+        if key.kind in _KEPT_IN_OLD_STATES and key in reading.live.objects and key not in listed:
+            yield f"Terraform would delete {key}, with its data. Keep it for one more deploy, and drop it after that"
+
+
+def _to_import(reading: Reading, state: TerraformState) -> Iterator[Entry]:
+    in_state = {item.address for item in state.objects}
+    for key, entry in reading.entries.items():
+        if key in reading.live.objects and not entry.is_written_by_steps and entry.address not in in_state:
+            yield entry
+
+
+def _import_id(entry: Entry) -> str:
+    item = entry.item
+    if isinstance(item, Resource) and entry.address.startswith("kubernetes_manifest"):
+        namespace = f"namespace={item.namespace}," if item.namespace else ""
+        return f"apiVersion={item.api_version},kind={item.kind},{namespace}name={item.name}"
+    return f"{item.namespace}/{item.name}" if item.namespace else item.name
+
+
+def _is_unmarked(reading: Reading, key: ObjectKey) -> bool:
+    """Returns whether the object is ours only by Terraform's state, or by the label that plain Terraform writes."""
+    return key in reading.whose and reading.whose[key].is_the_projects and not project_owning(reading.live.objects[key])
+
+
+def _has_only_hidden_annotations(reading: Reading, stack: Stack, entry: Entry) -> bool:
+    """Returns whether the provider sees none of its annotations, so that its first would overwrite them all."""
+    present, recorded = reading.live.keys_of(entry.item.key)["annotations"], stack.recorded.get(entry.item.key)
+    is_seen = any(key.startswith("kubegrant/") or (recorded and key in recorded.annotation_keys) for key in present)
+    return bool(present) and not is_seen and not entry.steps_write_keys
+
+
+def _keys_at_risk(reading: Reading, stack: Stack, entry: Entry) -> Json:
+    """Returns the keys of others that the provider will overwrite if it has to write one of ours beside them."""
+    keys, is_imported = reading.live.keys_of(entry.item.key), entry.item.key not in stack.recorded
+    labels = keys["labels"] if is_imported and isinstance(entry.item, Binding) else {}
+    annotations = keys["annotations"] if _has_only_hidden_annotations(reading, stack, entry) else {}
+    harmless = {
+        key: text for key, text in annotations.items() if not changes_access(entry.item.kind, "annotations", key, text)
+    }
+    return {"labels": labels, "annotations": harmless}
+
+
+def _uid(reading: Reading, entry: Entry) -> str:
+    return str(reading.live.metadata(entry.item.key)["uid"])
+
+
+def _terraform_deletes(reading: Reading, stack: Stack) -> bool:
+    dropped = (key for key in stack.recorded if key not in reading.entries and not reading.may_be_unresolved(key))
+    return any(key in reading.live.objects for key in dropped)
+
+
+def _unresolved_objects_differ(cluster: Cluster, stack: Stack, text: str, last_values: Mapping[str, str]) -> bool:
+    """Returns whether they may need work. Only Terraform knows their values, so this goes by the last deploy's."""
+    if not any(entry.is_unresolved for entry in stack.declared.entries):
+        return False
+    declared = Declared.read(text, stack_file.configuration(), last_values)
+    if any(entry.is_unresolved for entry in declared.entries):
+        return True
+    reading = Reading(cluster, replace(stack, declared=declared))
+    return bool(reading.removals() or reading.writes() or reading.lacking())
+
+
+def _before(reading: Reading, writes: Sequence[Write], bridges: Sequence[KubeObject]) -> dict[str, str]:
+    """Returns what a plan shows of `prepare`."""
+    shown = {ADOPTION_KEY + key_text(entry.item.key): "becomes this project's" for entry in reading.adopted}
+    shown |= _described(write for write in writes if reading.is_early(write))
+    if count := sum(isinstance(item, Binding) for item in bridges):
+        shown["bridges"] = f"{count:,} made, to keep access in force while it moves. They go when the deploy finishes"
+    return shown
+
+
+def _after(reading: Reading, writes: Sequence[Write], removals: Sequence[Revocation]) -> dict[str, Any]:
+    """Returns what a plan shows of `finish`. The markers that Terraform writes show on their resources."""
+    late = [write for write in writes if not reading.is_early(write)]
+    own = [write for write in late if not write.only_marks or reading.entries[write.item.key].steps_write_keys]
+    shown: dict[str, Any] = _described(own)
+    labelled = (write for write in own if write.item.kind == "ClusterRole" and "labels" in write.keys)
+    shown |= {LABELS_KEY + key_text(write.item.key): write.keys["labels"] for write in labelled}
+    return shown | {REMOVAL_KEY + key_text(removal.item.key): printable(removal.description) for removal in removals}
+
+
+def _described(writes: Iterable[Write]) -> dict[str, str]:
+    shown: dict[str, list[str]] = {}
+    for write in writes:
+        shown.setdefault(WRITE_KEY + key_text(write.item.key), []).append(printable(write.description))
+    return {key: ", and ".join(descriptions) for key, descriptions in shown.items()}

@@ -1,0 +1,70 @@
+"""A stack as a step finds it: what it declares, whose it is, and what its state lists."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from kubegrant import settings
+from kubegrant.expand.addresses import under_provider
+from kubegrant.live import stack_file
+from kubegrant.live.declared import DECLARED, Declared
+from kubegrant.live.ownership import Claimant, take_over_value
+from kubegrant.live.state import Location, Recorded, TerraformState
+from kubegrant.live.steps import Call
+from kubegrant.problems import KubegrantError
+from kubegrant.rbac.objects import ObjectKey
+from kubegrant.rbac.owners import (
+    Owner,
+    default_name,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stack:
+    """A stack in one run of Terraform: what it declares, who it is, and what its state lists."""
+
+    declared: Declared
+    claimant: Claimant
+    owner: Owner  # that marks what it writes, but for `Owner.stack`, which each entry has
+    recorded: Mapping[ObjectKey, Recorded] = field(default_factory=dict)
+    digests: Mapping[str, str] | None = None  # the made-up names that the plan has changed
+    bridges: Collection[ObjectKey] = ()  # those that the plan has made
+
+
+def declared_text(call: Call) -> str:
+    return stack_file.literal_local(under_provider(call.alias, DECLARED))
+
+
+def stack_of(declared: Declared, remembered: Mapping[str, Any], state: TerraformState) -> Stack:
+    """Returns the stack as its state and the place of that state identify it. `remembered` is from `HOME`."""
+    location = Location.current()
+    here = location.digest(without=declared.stack_id)
+    # If the state is not where the spec says, no command could tell this project by that.
+    marks = [here, "" if declared.expects_local_state and not location.is_local else declared.backend]
+    if location.is_local:  # each checkout has another path, so the first one counts
+        marks = remembered.get("marks", marks)
+    owner = Owner(declared.project or default_name(marks[0]), "", declared.cluster, *marks)
+
+    name = remembered.get("project")
+    renaming = take_over_value(Owner(str(name), "", declared.cluster, *remembered.get("marks", ())))
+    if name and name != declared.project and renaming not in settings.taken_over():
+        raise KubegrantError(
+            f"this state belongs to the project {name}, not to {declared.project or 'one with no `project`'}. "
+            "Give each project a backend prefix or a folder of its own. To rename the project, run once with "
+            f"{settings.TAKE_OVER}={renaming}"
+        )
+    states = [*dict.fromkeys((*remembered.get("states", ()), owner.state))]
+    claimant = Claimant(
+        project=declared.project,
+        cluster=declared.cluster,
+        stacks=declared.stacks,
+        states=states,
+        backends=[*filter(None, (owner.backend, declared.backend, *remembered.get("marks", ())[1:]))],
+    )
+    # What the configuration has or lets go, and the stack does not declare, is the user's own business.
+    others = stack_file.addresses() - {entry.address for entry in declared.entries}
+    forgotten = stack_file.forgotten_addresses()
+    keys = {entry.item.key for entry in declared.entries} | {item.key for item in declared.unmanaged}
+    recorded = (item for item in state.objects if item.address not in others)
+    listed = {item.key: item for item in recorded if item.address not in forgotten or item.key in keys}
+    return Stack(declared=declared, claimant=claimant, owner=owner, recorded=listed)
