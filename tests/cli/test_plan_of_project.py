@@ -57,7 +57,7 @@ def test_adoptions_and_what_only_a_step_writes_are_told(kube_sandbox, project, c
     adopting = {
         "namespaces": [{"name": "legacy", "labels": {"tier": "web"}}],
         "cluster_roles": [{"name": "part", "adopt": True, "rules": [nodes], "aggregate_to": ["view"]}],
-        "adopted": [{"name": "old", "role": "view", "subjects": [{"group_name": "old"}]}],
+        "adopted": [{"name": "old", "role": "view", "cluster_wide": True, "subjects": [{"group_name": "old"}]}],
     }
     project.declare(adopting, "access")
     first = only_cluster(cli("plan", "--format=json"))
