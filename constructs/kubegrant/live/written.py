@@ -25,7 +25,7 @@ from kubegrant.rbac.added_keys import SECTIONS, Section
 from kubegrant.rbac.markers import DIGEST
 from kubegrant.rbac.names import CRD_KIND
 from kubegrant.rbac.objects import KubeObject, Resource, nested
-from kubegrant.rbac.owners import OWNER, PROJECT
+from kubegrant.rbac.owners import ONLY_MARKS, OWNER, PROJECT
 from kubegrant.unknowns import Unknown
 
 # The labels and annotations that the last deploy wrote, where a step keeps them. Clusters hold this annotation.
@@ -216,7 +216,7 @@ def _keys_text(changes: KeyChanges) -> str:
         for key, value in keys.items()
         if key not in _MARKERS
     ]
-    return first_few(texts, _MAX_LISTED) or "gets the project's markers"
+    return first_few(texts, _MAX_LISTED) or ONLY_MARKS
 
 
 def _with_digest(item: KubeObject) -> Json:

@@ -16,6 +16,7 @@ PREPARE_STEP = "project_prepare"  # a digest follows this in the name of the fir
 FINISH_STEP = "project_finish"  # the resource whose `input` has what the last step does
 REMOVAL_KEY = "remove "  # there, this and an object's key map to what is taken from that object
 WRITE_KEY = "write "  # this to what is written to it
+ONLY_MARKS = "gets the project's markers"  # which is this if nothing else changes
 LABELS_KEY = "labels "  # this to the labels that the step gives it
 ADOPTION_KEY = "adopt "  # and this says that it becomes the project's
 DECLARED_OBJECT = "kubegrant_object"  # in the input of a `terraform_data`, the object that it stands in for

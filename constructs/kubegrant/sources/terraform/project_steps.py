@@ -11,6 +11,7 @@ from kubegrant.rbac.owners import (
     DECLARED_OBJECT,
     FINISH_STEP,
     LABELS_KEY,
+    ONLY_MARKS,
     OWNER,
     PREPARE_STEP,
     PROJECT,
@@ -57,8 +58,8 @@ def planned_removals(plan: Mapping[str, Any]) -> dict[ObjectKey, str]:
 
 
 def planned_writes(plan: Mapping[str, Any]) -> dict[ObjectKey, str]:
-    """Returns the objects that the plan's steps will create or update, each with a description."""
-    return _of_steps(plan, WRITE_KEY)
+    """Returns the objects that the plan's steps will create, or update beyond their markers, with a description."""
+    return {key: text for key, text in _of_steps(plan, WRITE_KEY).items() if text != ONLY_MARKS}
 
 
 def planned_adoptions(plan: Mapping[str, Any]) -> tuple[ObjectKey, ...]:
