@@ -1,4 +1,4 @@
-"""With a project, a deploy leaves the cluster as the spec says, whatever state remembers."""
+"""A deploy leaves the cluster as the spec says, whatever state remembers."""
 
 import json
 
@@ -149,21 +149,17 @@ def test_only_what_is_the_projects_own_is_touched(kube_sandbox, kube_deployment,
     make_namespaces(kube_sandbox, project)
     deploy_project({"project": "neighbour"} | granting(view=[grant("theirs", project)]))
     load_project(granting())
-    assert f"This state belongs to the project neighbour, not to {project}" in refused_at_plan(
-        kube_deployment, "access"
-    )
+    assert f"state belongs to the project neighbour, not to {project}" in refused_at_plan(kube_deployment, "access")
     with pytest.raises(SandboxError, match="belongs to the project neighbour"):
         kube_deployment.destroy()
     load_project({"project": None} | granting())
-    assert "this_state_belongs_to_a_project" in refused_at_plan(kube_deployment, "access")
+    assert "not to one with no `project`" in refused_at_plan(kube_deployment, "access")
 
     lose_state(kube_deployment)
-    load_project(granting(view=[grant("theirs", project)]))
-    assert "belongs to the project neighbour" in refused_at_plan(kube_deployment, "access")
     load_project({"cluster_roles": [{"name": "system:basic-user", "rules": [rule("get", "pods")]}]})
     assert "belongs to Kubernetes" in refused_at_plan(kube_deployment, "access")
 
-    deploy_project(granting(view=[grant("ours", project)]))
+    deploy_project(granting(view=[grant("ours", project), grant("theirs", project)]))
     ours = binding_of(kube_sandbox, project, "view-ours")
     create_bindings(
         kube_sandbox,
@@ -258,7 +254,7 @@ def test_state_is_tied_to_its_cluster(kube_sandbox, kube_deployment, project, de
         assert may(other, False, "newcomer", project)
 
 
-def test_adding_a_project_replaces_nothing(kube_sandbox, kube_deployment, project, deploy_project, load_project):
+def test_naming_a_project_replaces_nothing(kube_sandbox, kube_deployment, project, deploy_project, load_project):
     create_bindings(kube_sandbox, binding("view", group("old-timers"), name="inherited"))
     operator = {"name": "marked", "namespace": f"{project}-ops", "image": "marked:1", "wait": False}
     operator |= {"crds": [EXAMPLES / "crds/webservices.yaml"], "manages": ["webservices.apps.labhub.io"]}
@@ -275,13 +271,10 @@ def test_adding_a_project_replaces_nothing(kube_sandbox, kube_deployment, projec
         kinds = "crds,namespaces,rolebindings,clusterrolebindings,roles,clusterroles,serviceaccounts,deployments,leases"
         return set(kube_sandbox.kubectl("get", kinds, "-A", "-l", label, "-o=jsonpath={..metadata.uid}").split())
 
-    others = uids("!kubegrant/project")
+    others = uids("kubegrant/project")
     deploy_project({"project": None} | spec, stacks)
-    ours = uids("app.kubernetes.io/managed-by=kubegrant,!kubegrant/project") - others
-    ours |= {
-        live(kube_sandbox, *each)["metadata"]["uid"]
-        for each in (("clusterrolebinding", "inherited"), ("crd", "webservices.apps.labhub.io"))
-    }
+    ours = uids("kubegrant/project") - others
+    assert live(kube_sandbox, "clusterrolebinding", "inherited")["metadata"]["uid"] in ours
     deploy_project(spec, stacks)
     assert uids(f"kubegrant/project={project}") == ours
     assert kube_deployment.changes() == {}

@@ -87,7 +87,10 @@ class OperatorInstaller(KubeConstruct):
         local.override_logical_id(address)
         provider = provider_request(self._alias, f"local.{address}.provider")
         run = write_step("rollout", request_of(provider=provider, deployment=f"local.{address}.deployment"))
-        lifecycle = {"replace_triggered_by": [reference(deployment)]}
+        # A new label or marker starts no rollout.
+        is_manifest = deployment.terraform_resource_type == "kubernetes_manifest"
+        watched = ("object.spec",) if is_manifest else ("id", "spec")
+        lifecycle = {"replace_triggered_by": [f"{reference(deployment)}.{attribute}" for attribute in watched]}
         wait = terraform_data(self, address, provisioner=[run], lifecycle=lifecycle)
         if after:
             wait.depends_on = [*map(reference, after)]
