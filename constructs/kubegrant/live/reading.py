@@ -17,7 +17,7 @@ from kubegrant.live.revocations import Revocation, revocations
 from kubegrant.live.stack import Stack
 from kubegrant.live.written import Write
 from kubegrant.problems import KubegrantError
-from kubegrant.rbac.expiry_jobs import admitted_user, with_user
+from kubegrant.rbac.expiry_jobs import UID_RANGE, admitted_user, with_user
 from kubegrant.rbac.managers import KUBEGRANT, manager_of
 from kubegrant.rbac.names import CRD_KIND, RETAINED_KINDS, TOKEN_SECRET_OWNER
 from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Role, namespace_key
@@ -32,7 +32,7 @@ class Reading:
     """What a deploy has to do, as of now. It changes nothing."""
 
     def __init__(self, cluster: Cluster, stack: Stack) -> None:
-        self._server = cluster.server
+        self._cluster = cluster
         self._stack = stack
         self._declared = stack.declared
         self.live = _read(cluster, stack)
@@ -68,9 +68,17 @@ class Reading:
 
     def _user_of_jobs(self, namespace: str, declared: int) -> int:
         live = self.live.objects.get(namespace_key(namespace))
-        if (admitted := admitted_user(declared, live.annotations if live else {})) != declared:
-            self.job_users[namespace] = admitted
+        annotations = live.annotations if live else {}
+        admitted = admitted_user(declared, annotations)
+        # kubegrant gives its own namespace a range of one user on every cluster, but only OpenShift enforces it.
+        if admitted == declared or (annotations[UID_RANGE].endswith("/1") and not self._is_openshift):
+            return declared
+        self.job_users[namespace] = admitted
         return admitted
+
+    @cached_property
+    def _is_openshift(self) -> bool:
+        return any(group["name"] == "security.openshift.io" for group in self._cluster.get("/apis")["groups"])
 
     @cached_property
     def adopted(self) -> list[Entry]:
@@ -104,7 +112,7 @@ class Reading:
     def refusals(self) -> Iterator[str]:
         """Yields each reason why Terraform must not go on: it would change or delete what is not ours."""
         owners = {owner: self.whose[key] for key, live in self.live.objects.items() if (owner := project_owning(live))}
-        if problem := stranger_problem(owners, self._server, is_deploy=True):
+        if problem := stranger_problem(owners, self._cluster.server, is_deploy=True):
             yield problem
             return
         for key, entry in self.entries.items():
