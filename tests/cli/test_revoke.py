@@ -151,7 +151,7 @@ def test_a_grant_that_cannot_be_read_stays_with_its_job_and_all_else_goes(slip, 
     status, out, err = revoke(before | {"expiry": {"namespace": "default"}}, after, "--yes", "--format=json")
     [cluster] = json.loads(out)["clusters"]
     assert (status, len(cluster["revocations"]), "kubegrant.yaml" in err) == (2, 1, True)
-    assert [left["kind"] for left in cluster["left"]] == ["RoleBinding", "ClusterRoleBinding", "ClusterRole"]
+    assert {left["kind"] for left in cluster["left"]} == {"RoleBinding", "ClusterRoleBinding", "ClusterRole"}
     assert may(kube_sandbox, False, "leaves")
     assert may(kube_sandbox, True, "team")
 

@@ -3,6 +3,7 @@
 import base64
 import json
 
+import pytest
 import yaml
 
 from tests.support.cluster import live, make_namespaces
@@ -127,3 +128,21 @@ def test_a_guard_rail_that_is_narrowed_by_hand_is_drift_and_is_put_back(
     ours.apply()
     assert drifted() == []
     assert ours.deployment.changes() == {}
+
+
+@pytest.mark.parametrize("fields", [["size"], []], ids=["with a schema", "with none"])
+def test_a_custom_resource_is_not_replaced_for_its_markers(fields, kube_sandbox, project, repository, tmp_path):
+    definition, kind = crd(fields), f"Size{len(fields)}"
+    definition["metadata"]["name"] = f"{kind.lower()}s.example.com"
+    definition["spec"]["names"] = {"kind": kind, "plural": f"{kind.lower()}s"}
+    definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["x-kubernetes-preserve-unknown-fields"] = True
+    kube_sandbox.apply(definition)
+    spec = release_spec(tmp_path, "default", item("example.com/v1", kind, "mine", "default", size="small"))
+    ours = repository()
+
+    ours.deploy(spec, ["instances"])
+    metadata = live(kube_sandbox, kind, "mine", "default")["metadata"]
+    assert ("kubegrant/owner" in metadata.get("annotations", {})) == bool(fields)
+    assert ours.deployment.changes() == {}
+    ours.deploy({"operators": []}, ["instances"])
+    assert live(kube_sandbox, kind, "mine", "default") is None

@@ -13,6 +13,7 @@ from kubegrant.expand.outputs import Unmanaged
 from kubegrant.live.diff import POLICY_KINDS
 from kubegrant.problems import Place
 from kubegrant.rbac.added_keys import SECTIONS
+from kubegrant.rbac.built_in import is_custom
 from kubegrant.rbac.markers import EXPIRES
 from kubegrant.rbac.names import STEP_WRITTEN_KINDS, TOKEN_SECRET_OWNER
 from kubegrant.rbac.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role, nested
@@ -41,6 +42,13 @@ class Entry:
     @property
     def is_written_by_steps(self) -> bool:
         return not self.address.startswith("kubernetes_")
+
+    @property
+    def is_marked_afterwards(self) -> bool:
+        """Whether the provider creates it without today's markers. It is a custom resource, which the provider replaces
+        for any change of its manifest if the CRD has no schema.
+        """
+        return self.address.startswith("kubernetes_manifest") and is_custom(self.item)
 
     @property
     def steps_write_keys(self) -> bool:

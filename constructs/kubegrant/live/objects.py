@@ -11,7 +11,7 @@ from kubegrant.expand.argocd.users import OPERATOR_API
 from kubegrant.problems import Place
 from kubegrant.rbac.added_keys import SECTIONS, Section
 from kubegrant.rbac.names import CRD_KIND, RBAC_GROUP
-from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role
+from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Role, nested
 from kubegrant.rbac.owners import PROJECT
 from kubegrant.spec.decode import object_of
 
@@ -90,6 +90,15 @@ def path_to(cluster: Cluster, key: ObjectKey, api_version: str = "") -> str | No
     plurals = (resource["name"] for resource in served.get("resources", ()) if resource["kind"] == key.kind)
     plural = next((plural for plural in plurals if "/" not in plural), None)
     return path_of(api_version, plural, key.namespace, key.name) if plural else None
+
+
+def has_schema(cluster: Cluster, key: ObjectKey, api_version: str) -> bool:
+    """Returns whether the CRD of a custom resource describes any of its fields."""
+    group, _, version = api_version.partition("/")
+    plural = (path_to(cluster, key, api_version) or "/").split("/")[-2]
+    crds = cluster.items(path_of(*KINDS[CRD_KIND]), fieldSelector=f"metadata.name={plural}.{group}")
+    versions = (served for crd in crds for served in crd["spec"]["versions"] if served["name"] == version)
+    return any(nested(served, "schema", "openAPIV3Schema", "properties") for served in versions)
 
 
 def create(cluster: Cluster, manifest: Json) -> None:

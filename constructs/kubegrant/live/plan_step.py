@@ -17,14 +17,14 @@ from kubegrant.cluster.connection import ClusterError
 from kubegrant.expand.addresses import under_provider
 from kubegrant.expand.names import digest
 from kubegrant.live import stack_file
-from kubegrant.live.declared import HOME, Declared, Entry
+from kubegrant.live.declared import HOME, Declared, Entry, api_version_of
 from kubegrant.live.ownership import Claimant
 from kubegrant.live.reading import Reading, refuse
 from kubegrant.live.revocations import Revocation
 from kubegrant.live.stack import Stack, declared_text, stack_of
 from kubegrant.live.state import Recorded, TerraformState
 from kubegrant.live.steps import NEEDS_A_CLUSTER, Call, identity_of, require_cluster
-from kubegrant.live.written import Write
+from kubegrant.live.written import Write, markers_of
 from kubegrant.problems import KubegrantError, printable
 from kubegrant.rbac.added_keys import changes_access
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource
@@ -100,12 +100,18 @@ def plan(call: Call) -> dict[str, str]:
     last_run, last_values = state.attribute(under_provider(call.alias, FINISH_STEP), "triggers_replace") or ("", {})
     removals, writes, bridges = reading.removals(), reading.writes(), reading.bridges(last_values)
     imports = {entry.address: _import_id(entry) for entry in _to_import(reading, state)}
-    unmarked = [entry for key, entry in reading.entries.items() if _is_unmarked(reading, key)]
+    marked = (entry for entry in reading.entries.values() if markers_of(entry.item))
+    unmarked = [entry for entry in marked if _is_unmarked(reading, entry.item.key)]
     hidden = {entry.address: entry for entry in unmarked if _has_only_hidden_annotations(reading, stack, entry)}
     at_risk = [entry for entry in unmarked if entry.address in hidden or entry.item.key not in stack.recorded]
     # A later step can judge the other objects of the state by their markers.
-    recorded = (
+    recorded = [
         item for key, item in stack.recorded.items() if key not in reading.entries or _is_unmarked(reading, key)
+    ]
+    recorded += (
+        Recorded(entry.address, key, api_version_of(entry.item), "", ())
+        for key, entry in reading.entries.items()
+        if entry.is_marked_afterwards and not _is_unmarked(reading, key)
     )
     planned = Plan(
         declared=digest(text),
@@ -121,6 +127,7 @@ def plan(call: Call) -> dict[str, str]:
     )
     has_work = (
         bool(removals or writes or bridges or imports or unmarked or reading.lacking())
+        or any(entry.is_marked_afterwards and key not in reading.live.objects for key, entry in reading.entries.items())
         or _terraform_deletes(reading, stack)
         or _unresolved_objects_differ(call.cluster, stack, text, last_values)
     )

@@ -10,7 +10,7 @@ from kubegrant.live import argocd_resource, written
 from kubegrant.live.bridges import bridges, with_likely_subjects
 from kubegrant.live.declared import Entry, api_version_of
 from kubegrant.live.diff import Diff, Difference, Part, State
-from kubegrant.live.objects import KINDS, RELEASE_KINDS, LiveObjects, read_objects
+from kubegrant.live.objects import KINDS, RELEASE_KINDS, LiveObjects, has_schema, read_objects
 from kubegrant.live.ownership import Whose, stranger_problem
 from kubegrant.live.renaming import chosen_digests, renamed
 from kubegrant.live.revocations import Revocation, revocations
@@ -60,11 +60,17 @@ class Reading:
         return chosen_digests((entry.item for entry in entries.values()), self.live.objects, is_the_projects)
 
     def _as_written(self, entry: Entry) -> Entry:
-        if entry.item.if_taken is IfTaken.SHARE:
+        if entry.item.if_taken is IfTaken.SHARE or self._must_stay_unmarked(entry):
             return entry
         owner = self._stack.owner._replace(stack=entry.stack)
         item = with_user(renamed(entry.item, self.digests), partial(self._user_of_jobs, entry.item.namespace))
         return replace(entry, item=marked(item, owner))
+
+    def _must_stay_unmarked(self, entry: Entry) -> bool:
+        """Returns whether a new label would make the provider fail at every plan. Only the state says whose it is."""
+        live = self.live.objects.get(entry.item.key)
+        is_unmarked = live is not None and not project_owning(live) and entry.is_marked_afterwards
+        return is_unmarked and not has_schema(self._cluster, entry.item.key, api_version_of(entry.item))
 
     def _user_of_jobs(self, namespace: str, declared: int) -> int:
         live = self.live.objects.get(namespace_key(namespace))

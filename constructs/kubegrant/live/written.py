@@ -90,6 +90,8 @@ def writes_for(entry: Entry, live: Json | None, *, is_edited: bool = False) -> I
 
 
 def markers_of(item: KubeObject) -> KeyChanges:
+    if OWNER not in item.annotations:
+        return {}
     return {"labels": {PROJECT: item.labels[PROJECT]}, "annotations": {OWNER: item.annotations[OWNER]}}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from kubegrant.problems import Place
 from kubegrant.rbac.api_resources import ApiResource
-from kubegrant.rbac.objects import Role
+from kubegrant.rbac.objects import KubeObject, Role
 from kubegrant.rbac.rules import Rule
 from kubegrant.rbac.selectors import Selector
 
@@ -57,3 +57,8 @@ def _rule(manifest: Mapping[str, list[str]]) -> Rule:
         non_resource_urls=tuple(manifest.get("nonResourceURLs", ())),
         verbs=tuple(manifest["verbs"]),
     )
+
+
+def is_custom(item: KubeObject) -> bool:
+    """Returns whether the object's kind comes from a CRD."""
+    return item.key.qualified_kind.partition(".")[2] not in {resource.group for resource in built_in_resources()}

@@ -18,7 +18,6 @@ from kubegrant.expand.access.adopted import Adopted
 from kubegrant.expand.addresses import under_provider
 from kubegrant.expand.names import digest
 from kubegrant.expand.operators.published import PublishedSecret
-from kubegrant.expand.operators.release_file import is_custom
 from kubegrant.expand.outputs import Unmanaged
 from kubegrant.live.declared import DECLARED, HOME, Declared, Entry
 from kubegrant.live.ownership import SpecPlace
@@ -197,8 +196,8 @@ class ProjectLifecycle(TerraformElement):
 
     def _as_written(self, item: KubeObject, stack: str, address: str) -> KubeObject:
         """Returns the object with the name and the markers that the step `plan` decides on."""
-        if is_manifest(item) and is_custom(item):
-            return item  # a step marks it. If its CRD has no schema, the provider replaces it for any change
+        if Entry(item, address, stack).is_marked_afterwards:
+            return item
         digests = self._local("digests")
         item = with_digests(item, lambda usual: Unknown(f'${{lookup({digests}, "{usual}", "{usual}")}}'))
         users, namespace = self._local("job_users"), item.namespace

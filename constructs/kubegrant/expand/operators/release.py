@@ -8,13 +8,14 @@ from kubegrant.expand.access.subjects import is_broad
 from kubegrant.expand.claims import claim_problems, claimed
 from kubegrant.expand.operators.crds import crds_in
 from kubegrant.expand.operators.manifests import Manifests
-from kubegrant.expand.operators.release_file import is_custom, published_objects
+from kubegrant.expand.operators.release_file import published_objects
 from kubegrant.expand.operators.release_overlay import chosen_deployment, overlaid
 from kubegrant.expand.operators.release_rights import given_back_warnings, release_roles
 from kubegrant.expand.operators.rights import expand_rights
 from kubegrant.expand.operators.rollouts import admission_policy, guard_rail_diagnostics, guard_variables
 from kubegrant.expand.outputs import Unmanaged
 from kubegrant.problems import Diagnostics, Notice, Problem, quoted
+from kubegrant.rbac.built_in import is_custom
 from kubegrant.rbac.names import CRD_KIND, DEFAULT_SERVICE_ACCOUNT, INTERCEPTING_KINDS
 from kubegrant.rbac.objects import Binding, KubeObject, ObjectKey, Resource, Role, Subject, nested, service_account
 from kubegrant.rbac.owners import Owner, marked

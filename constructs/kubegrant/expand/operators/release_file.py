@@ -83,11 +83,6 @@ def published_objects(reference: FileReference, file: ManifestFile, namespace: s
                 yield Problem(document.place, message, error.remedy or "remove it from the file")
 
 
-def is_custom(item: KubeObject) -> bool:
-    """Returns whether the object's kind comes from a CRD."""
-    return item.key.qualified_kind.partition(".")[2] not in {each.group for each in built_in_resources()}
-
-
 def _is_crd(document: Entries) -> bool:
     return document.get("kind") == CRD_KIND
 
