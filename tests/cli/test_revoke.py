@@ -126,7 +126,6 @@ def test_a_cluster_that_has_nothing_of_the_project_is_no_success(revoke):
     [
         (granting(edit=[grant("system:authenticated")]), "broad subject"),
         (granting(edit=[grant("system:masters")]), "allowed everything"),
-        (granting(veiw=[grant("other")]), "no built-in role"),
         (granting(edit=[{"subject": "leaver", "cluster_wide": True}]), "no subject is named"),
         (granting(view=[grant("leaves", "shop", break_glass=True)]), "needs a `reason`"),
         (granting(view=[grant("stays", "cart")]) | {"namespaces": [{"name": "cart", "delete": True}]}, "deletion"),
@@ -154,6 +153,23 @@ def test_a_grant_that_cannot_be_read_stays_with_its_job_and_all_else_goes(slip, 
     assert {left["kind"] for left in cluster["left"]} == {"RoleBinding", "ClusterRoleBinding", "ClusterRole"}
     assert may(kube_sandbox, False, "leaves")
     assert may(kube_sandbox, True, "team")
+
+
+@pytest.mark.parametrize(
+    ("role", "subject"), [("veiw", "team"), ("Role/view", "team"), ("view", "taem")], ids=["role", "kind", "subject"]
+)
+def test_a_misspelt_name_revokes_nothing_that_it_may_stand_for(role, subject, revoke, kube_sandbox):
+    subjects = {"subjects": {"team": {"group_name": "team"}}}
+    before = granting(view=[grant("team", "shop"), grant("leaves", "shop")])
+    after = {"rbac_roles": {role: [{"subject": subject, "namespaces": ["shop"]}]}}
+    assert revoke(before, subjects | after, "--yes")[0] == 2
+    assert may(kube_sandbox, False, "leaves")
+    assert may(kube_sandbox, True, "team")
+
+
+def test_it_shows_the_specs_warnings_before_it_asks(revoke):
+    after = {"namespaces": [{"name": "shop", "existing": True}]} | granting(view=[grant("team", "shpo*")])
+    assert "matches no declared namespace" in revoke(granting(view=[grant("team", "shop")]), after, "--dry-run")[2]
 
 
 def test_a_folder_that_was_renamed_revokes_nothing_of_its_own(revoke, kube_sandbox):

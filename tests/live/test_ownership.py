@@ -175,6 +175,10 @@ def test_a_copied_repository_is_a_stranger_until_it_takes_over(kube_sandbox, pro
     moved.load(named | granting())
     for name in ("access/terraform.tfstate", "terraform.access.tfstate"):
         shutil.copy(original.deployment.folder / "access/terraform.tfstate", moved.deployment.folder / name)
+    assert moved.revoke(changed)[0] == 2  # so far it is a copy, state and all
+    assert "this state is a copy of" in moved.refusal(changed)
+    assert stored_bindings(kube_sandbox, project) == before
+    lose_state(original.deployment)
     assert "Group first" in moved.revoke(changed)[1]
     moved.deploy(named | granting(view=[grant("first", project)]))
 

@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int:
     pending = [each for spec in specs if (each := _found(spec, arguments, errors))]
     if arguments.format == "text":
         print(revocations_text(pending), flush=True)
-        warn(notice for spec in specs for notice in spec.tolerated)
+        warn(notice for spec in specs for notice in spec.blueprint.notices)
         warn(Notice(Place(), warning) for each in pending for warning in each.warnings)
 
     total = sum(len(each.revocations) + len(each.users.revocations) for each in pending)

@@ -9,6 +9,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 from kubegrant import settings
@@ -22,7 +23,7 @@ from kubegrant.live.ownership import Claimant
 from kubegrant.live.reading import Reading, refuse
 from kubegrant.live.revocations import Revocation
 from kubegrant.live.stack import Stack, declared_text, stack_of
-from kubegrant.live.state import Recorded, TerraformState
+from kubegrant.live.state import Location, Recorded, TerraformState
 from kubegrant.live.steps import NEEDS_A_CLUSTER, Call, identity_of, require_cluster
 from kubegrant.live.written import Write, markers_of
 from kubegrant.problems import KubegrantError, printable
@@ -132,6 +133,8 @@ def plan(call: Call) -> dict[str, str]:
         or _unresolved_objects_differ(call.cluster, stack, text, last_values)
     )
     home = {"project": declared.project, "cluster": identity, "states": stack.claimant.states, "marks": stack.owner[3:]}
+    if file := Location.current().file:  # by these, a copy can tell that it is one
+        home |= {"state_file": str(file), "stack_folder": str(Path.cwd())}
     results = {
         "claimant": planned.claimant,
         "remembered": home,

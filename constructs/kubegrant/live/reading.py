@@ -139,10 +139,13 @@ class Reading:
             remedy = "Rename it here, or remove it there and deploy that first"
             if item.if_taken is IfTaken.RENAME:
                 remedy = "Plan again, and the grant gets another name"
+            elif item.kind in ("Namespace", CRD_KIND) and whose is not Whose.NO_PROJECT:
+                remedy = "To use it as it is, list it with `existing: true`"
             elif whose is Whose.NO_PROJECT:
                 remedy = f"To take it over, add this line to its entry or its operator{where}:\n    adopt: true"
             yield f"{item} {self._owner_text(item.key)}. {'Rename it here' if whose is Whose.KUBERNETES else remedy}"
-            return
+            if whose is not Whose.NO_PROJECT or item.if_taken is IfTaken.RENAME:
+                return
         is_adopted = whose is Whose.NO_PROJECT
         if item.kind == CRD_KIND:
             yield from written.losses_of_crd(item, self.live.manifests[item.key], is_adopted=is_adopted)

@@ -16,7 +16,7 @@ from kubegrant.live.objects import ACCESS_KINDS, LiveObjects, read_objects
 from kubegrant.live.ownership import Claimant, Whose, spec_place, stranger_problem
 from kubegrant.live.renaming import chosen_digests, renamed, reservation
 from kubegrant.live.revocations import Finding, IsSpared, Revocation, carry_out, revocations, take_away
-from kubegrant.live.state import TerraformState
+from kubegrant.live.state import TerraformState, original_of
 from kubegrant.live.written import patch
 from kubegrant.loading import LoadedSpec
 from kubegrant.problems import KubegrantError, first_few
@@ -59,12 +59,12 @@ def _backends_of(spec: LoadedSpec) -> Iterator[str]:
         place = spec_place(spec.cluster, spec.spec.backend, folder)
         yield place.backend
         for part in SPEC_PARTS if place.folder else ():
+            file = settings.state_file(Path(place.folder), spec.stack_name(part))
             try:
-                state = TerraformState(
-                    json.loads(settings.state_file(Path(place.folder), spec.stack_name(part)).read_bytes())
-                )
-                yield state.attribute(HOME, "input")["marks"][1]
-            except (OSError, ValueError, LookupError, TypeError):  # no state may stop a revocation
+                remembered = TerraformState(json.loads(file.read_bytes())).attribute(HOME, "input")
+                if not original_of(remembered, file):
+                    yield remembered["marks"][1]
+            except (OSError, ValueError, LookupError, TypeError, AttributeError):  # no state may stop a revocation
                 continue
 
 
@@ -214,7 +214,7 @@ def _warnings(spec: LoadedSpec, reading: _Reading, cluster: Cluster, *, is_elsew
             yield f"the objects of {owner} are left to a deploy"
     if is_elsewhere:
         project = f"the project {spec.project}" if spec.project else "this project"
-        remedy = "check the kubeconfig's context, and that you are in the folder from which the project is deployed"
+        remedy = "check the kubeconfig's context, and that the project was deployed from this folder, by this name"
         yield f"no role or binding in {cluster.server} belongs to {project}; {remedy}"
     if hidden := sorted({*reading.live.unlisted, *reading.live.partly_listed}):
         yield f"you may not list {', '.join(hidden)} objects everywhere, so only the spec's namespaces are read"

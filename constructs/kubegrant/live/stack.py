@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from kubegrant import settings
@@ -9,7 +10,7 @@ from kubegrant.expand.addresses import under_provider
 from kubegrant.live import stack_file
 from kubegrant.live.declared import DECLARED, Declared
 from kubegrant.live.ownership import Claimant, take_over_value
-from kubegrant.live.state import Location, Recorded, TerraformState
+from kubegrant.live.state import Location, Recorded, TerraformState, original_of
 from kubegrant.live.steps import Call
 from kubegrant.problems import KubegrantError
 from kubegrant.rbac.objects import ObjectKey
@@ -47,7 +48,15 @@ def stack_of(declared: Declared, remembered: Mapping[str, Any], state: Terraform
 
     name = remembered.get("project")
     renaming = take_over_value(Owner(str(name), "", declared.cluster, *remembered.get("marks", ())))
-    if name and name != declared.project and renaming not in settings.taken_over():
+    is_taken_over = renaming in settings.taken_over()
+    is_migrated = remembered.get("stack_folder") == str(Path.cwd())
+    if location.file and not (is_taken_over or is_migrated) and (original := original_of(remembered, location.file)):
+        raise KubegrantError(
+            f"this state is a copy of {original}, so a deploy would change that project's objects. For a project of "
+            "its own, delete the state files here, and choose another `project`. If this one is to replace the other, "
+            f"delete the other's state files, or run once with {settings.TAKE_OVER}={renaming}"
+        )
+    if name and name != declared.project and not is_taken_over:
         raise KubegrantError(
             f"this state belongs to the project {name}, not to {declared.project or 'one with no `project`'}. "
             "Give each project a backend prefix or a folder of its own. To rename the project, run once with "

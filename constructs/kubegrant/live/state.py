@@ -62,6 +62,11 @@ class Location:
         )
         return cls(settings, workspace, is_local)
 
+    @property
+    def file(self) -> Path | None:
+        """The file that has the state, if it is local and in the default workspace."""
+        return Path(self.settings["path"]) if self.is_local and self.workspace == "default" else None
+
     def digest(self, without: str = "") -> str:
         """Returns a digest of the place. The stacks of an app share it if each gives its own id as `without`."""
         texts = (json.dumps(self.settings, sort_keys=True), self.workspace)
@@ -88,10 +93,9 @@ class TerraformState:
     @classmethod
     def pull(cls, alias: str | None) -> Self:
         """Returns the state of the Terraform that runs this step. Raises KubegrantError if it can't be read."""
-        location = Location.current()
-        if location.is_local and location.workspace == "default":
+        if file := Location.current().file:
             with suppress(ValueError):  # it is being written just now
-                document = json.loads(_locked_file(Path(location.settings["path"])).strip() or "{}")
+                document = json.loads(_locked_file(file).strip() or "{}")
                 if "encrypted_data" not in document:  # as by OpenTofu
                     return cls(document, alias)
         # Arguments that are meant for a plan would make this command fail.
@@ -123,6 +127,13 @@ class TerraformState:
     def _managed(self) -> list[Mapping[str, Any]]:
         resources = self.document.get("resources") or ()
         return [resource for resource in resources if resource["mode"] == "managed" and "module" not in resource]
+
+
+def original_of(remembered: Mapping[str, Any], file: Path) -> Path | None:
+    """Returns the local state of which `file` is a copy. One that was moved has none. `remembered` is its `HOME`."""
+    last_file = Path(remembered.get("state_file") or file)
+    is_there = last_file.is_file() and last_file.stat().st_size > 0
+    return last_file if is_there and not (file.exists() and last_file.samefile(file)) else None
 
 
 def _recorded(resource: Mapping[str, Any], instance: Mapping[str, Any], alias: str | None) -> Recorded | None:

@@ -38,7 +38,7 @@ def revocations_json(
                 "name": each.spec.cluster,
                 "server": each.cluster.server,
                 "revoked": is_carried_out and each.spec.cluster not in errors,
-                "warnings": [*map(str, each.spec.tolerated), *each.warnings],
+                "warnings": [*map(str, each.spec.blueprint.notices), *each.warnings],
                 "revocations": [*map(_entry, each.revocations), *map(_user_entry, each.users.revocations)],
                 "left": [*map(_entry, each.left), *map(_user_entry, each.users.left)],
                 "unread": [str(unread.problem) for unread in each.spec.unread],

@@ -114,16 +114,16 @@ def _role_problems(role: RoleRef, grant: Grant, roles: Collection[RoleRef]) -> I
     at = grant.at()
     if role.kind == "Role":
         if role.name in USER_FACING_ROLES:
-            yield Refusal(at, f"{role.name} is a ClusterRole, not a Role", f"write {role.name!r}", relies_on="roles")
+            yield Problem(at, f"{role.name} is a ClusterRole, not a Role", f"write {role.name!r}", relies_on="roles")
         else:
             yield from _misspelt_role_warnings(role, at, roles)
     elif RoleRef("Role", role.name) in roles:
-        yield Refusal(at, f"{quoted(role.name)} is a Role", f"write 'Role/{role.name}'", relies_on="cluster_roles")
+        yield Problem(at, f"{quoted(role.name)} is a Role", f"write 'Role/{role.name}'", relies_on="cluster_roles")
     elif role.name not in USER_FACING_ROLES:
         if meant := one_typo_away(role.name.lower(), USER_FACING_ROLES):
             message = f"there is no built-in role {quoted(role.name)}"
             remedy = f"{did_you_mean(meant)} If it does exist, write 'ClusterRole/{role.name}'"
-            yield Refusal(at, message, remedy, relies_on="cluster_roles")
+            yield Problem(at, message, remedy, relies_on="cluster_roles")
         else:
             yield from _misspelt_role_warnings(role, at, roles)
 

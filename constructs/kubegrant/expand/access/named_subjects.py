@@ -12,7 +12,7 @@ from kubegrant.spec.adopted import AdoptedSubject
 from kubegrant.spec.checks import Check, Exempt
 from kubegrant.spec.document import Spec
 from kubegrant.spec.subjects import NamedSubject
-from kubegrant.spelling import did_you_mean, nearest
+from kubegrant.spelling import did_you_mean, nearest, one_typo_away
 
 E = TypeVar("E", Grant, AdoptedSubject, Check, Exempt, Acceptance)
 
@@ -99,4 +99,6 @@ def _unknown_name(entry: E | NamedSubject, known: Mapping[str, NamedSubject]) ->
     assert entry.subject
     whose = "the team's `subjects`, or to the spec's" if entry.at().team else "the spec's `subjects`"
     remedy = did_you_mean(nearest(entry.subject, known)) or f"add it to {whose}"
-    return Refusal(entry.at("subject"), f"no subject is named {quoted(entry.subject)}", remedy, relies_on="subjects")
+    # A name that was deleted is meant to grant nothing. A misspelt one is not.
+    kind = Problem if one_typo_away(entry.subject, known) else Refusal
+    return kind(entry.at("subject"), f"no subject is named {quoted(entry.subject)}", remedy, relies_on="subjects")

@@ -8,6 +8,7 @@ from functools import cache
 
 from kubegrant.expand.access.grants import role_of
 from kubegrant.expand.access.namespaces import matching_namespaces, selectable
+from kubegrant.expand.access.roles import USER_FACING_ROLES
 from kubegrant.expand.access.rules import selector_of
 from kubegrant.expand.access.subjects import is_broad, subject_as_written, with_oidc_prefix
 from kubegrant.expand.teams.bounds import bounds_of, namespaces_by_team
@@ -22,6 +23,7 @@ from kubegrant.spec.fields import check_exact, check_role
 from kubegrant.spec.merging import value_of
 from kubegrant.spec.parsing.tree import Items
 from kubegrant.spec.teams import TeamSpec
+from kubegrant.spelling import one_typo_away
 
 _SUBJECT_KEYS = ("subject", "group_name", "group_id", "user", "service_account")
 _SCOPE_KEYS = ("namespaces", "namespace_selector", "cluster_wide")
@@ -84,8 +86,8 @@ class PossibleGrants:
         )
 
     def _of_grant(self, part: Part) -> Possible:
-        role = _role_at(part)
-        subject, scope = _keys_of(part, _SUBJECT_KEYS), _keys_of(part, _SCOPE_KEYS)
+        roles = _roles_meant(part)
+        subject, scope = _keys_of(part, _SUBJECT_KEYS) or self._subject_meant(part), _keys_of(part, _SCOPE_KEYS)
         end = _keys_of(part, ("expires",))
         if subject and scope and end and end.expiry.has_passed(self._now):
             return Possible()
@@ -93,7 +95,7 @@ class PossibleGrants:
         is_in_scope = self._scope_test(scope, part.place.team) if scope else always
         possible = Possible(
             grants=lambda binding, who: (
-                role in (None, binding.role) and is_in_scope(binding.namespace) and is_subject(who)
+                (not roles or binding.role in roles) and is_in_scope(binding.namespace) and is_subject(who)
             )
         )
         return possible.within(self.limit_of(part))
@@ -112,6 +114,14 @@ class PossibleGrants:
         bound = {canonical(with_oidc_prefix(subject, self._spec.bindings)) for subject in written}
         unprefixed = [subject for subject in written if subject.kind in self.kinds_without_prefix]
         return lambda who: who in bound or any(who.kind == s.kind and who.name.endswith(s.name) for s in unprefixed)
+
+    def _subject_meant(self, part: Part) -> Grant | None:
+        """Returns a grant to the named subject of which the entry has a misspelling, if it gives no other subject."""
+        team, written = self._teams.get(part.place.team), text_in(part.entries, "subject")
+        known = [*self._spec.subjects, *(team.subjects if team else ())]
+        if not written or written in known or sum(map(part.has, _SUBJECT_KEYS)) > 1 or self._broken_definers:
+            return None
+        return Grant(subject=meant) if (meant := one_typo_away(written, known)) else None
 
     def _named(self, name: str, team: str) -> Subject | None:
         common = self._common_name(name, team)
@@ -194,9 +204,19 @@ def _hidden_prefixes(bindings: Part) -> Iterator[str]:
             yield kind
 
 
-def _role_at(part: Part) -> RoleRef | None:
-    key = _valid(part.key, check_role)
-    return role_of(key) if key else None
+def _roles_meant(part: Part) -> set[RoleRef]:
+    """Returns the role that a grant is listed under, and those for which that may be a slip. No role means any."""
+    if not (key := _valid(part.key, check_role)):
+        return set()
+    role = role_of(key)
+    if () not in part.faults:
+        return {role}
+    built_in = one_typo_away(role.name.lower(), USER_FACING_ROLES) if role.name not in USER_FACING_ROLES else None
+    return {
+        RoleRef("Role", role.name),
+        RoleRef("ClusterRole", role.name),
+        RoleRef("ClusterRole", built_in or role.name),
+    }
 
 
 def _valid(key: str | None, check: Callable[[str], None]) -> str | None:
