@@ -4,11 +4,12 @@ import json
 
 import pytest
 
+from kubegrant.rbac.names import RBAC_GROUP
 from kubegrant.sandbox.control_plane import start_sandbox
 from kubegrant.sandbox.processes import SandboxError, eventually
 from tests.support import EXAMPLES
 from tests.support.cluster import create_bindings, live, make_namespaces, says, stored_bindings
-from tests.support.manifests import TO_VIEW, binding, group, rule
+from tests.support.manifests import TO_VIEW, binding, group, manifest, rule
 from tests.support.specs import grant, granting
 from tests.support.stacks import lose_state, new_stack, refused_at_plan
 
@@ -101,6 +102,18 @@ def test_a_restored_aggregated_role_loses_its_last_part(kube_sandbox, project, d
 
     deploy_project({"cluster_roles": [aggregated]} | grants)
     assert may(kube_sandbox, False, "restored", "", "nodes")
+
+
+def test_a_role_that_kubernetes_wrote_back_is_narrowed_with_no_adoption(kube_sandbox, project, deploy_project):
+    written_back = manifest(
+        "ClusterRole", "written-back", api_version=f"{RBAC_GROUP}/v1", rules=[rule("list", "secrets")]
+    )
+    as_controller = ("--server-side", "--field-manager=clusterrole-aggregation-controller")
+    kube_sandbox.kubectl("apply", *as_controller, "--filename=-", stdin=json.dumps(written_back))
+    roles = {"cluster_roles": [{"name": "written-back", "rules": [rule("list", "nodes")]}]}
+    deploy_project(roles | {"rbac_roles": {"written-back": [grant("holders")]}})
+    assert may(kube_sandbox, True, "holders", "", "nodes")
+    assert may(kube_sandbox, False, "holders", "", "secrets")
 
 
 def test_an_object_that_waits_for_a_finalizer_grants_nothing(kube_sandbox, kube_deployment, project, deploy_project):

@@ -104,7 +104,7 @@ class Walk:
             if addresses := re.findall(r"`terraform state rm (\S+)`", str(error)):
                 self.counts["deletions from state refused"] += len(addresses)
                 deployment.run(stack, "state", "rm", *addresses)
-            elif 'clusterroles.rbac.authorization.k8s.io "bundle" already exists' in str(error):
+            elif re.search(r'clusterroles.rbac.authorization.k8s.io "\S+" already exists', str(error)):
                 self.counts["aggregated roles that came back"] += 1  # while they were being replaced
             else:
                 raise

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kubegrant import settings
 from kubegrant.expand.names import digest
-from kubegrant.rbac.managers import KUBEGRANT, manager_of
+from kubegrant.rbac.managers import KUBEGRANT, manager_of, was_written_back
 from kubegrant.rbac.markers import BOOTSTRAPPED, has_our_label
 from kubegrant.rbac.objects import IfTaken, KubeObject
 from kubegrant.rbac.owners import Owner, project_owning
@@ -83,6 +83,8 @@ class Claimant:
             return Whose.OURS
         if BOOTSTRAPPED in live.labels:
             return Whose.KUBERNETES
+        if declared is not None and was_written_back(metadata):
+            return Whose.OURS
         if recorded_uid == "" and manager_of(live, metadata) in ("", KUBEGRANT):
             return Whose.OURS
         # Plain Terraform leaves only this label. A made-up name has a digest of the grant, so it is this very grant.

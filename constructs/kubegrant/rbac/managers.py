@@ -10,6 +10,7 @@ KUBERNETES = "Kubernetes"
 KUBEGRANT = OURS[MANAGED_BY]
 RBAC_MANAGER = "rbac-manager"
 
+_AGGREGATION_CONTROLLER = "clusterrole-aggregation-controller"
 _PLATFORM = "the cluster's installer"
 _BY_KEY = {
     BOOTSTRAPPED: KUBERNETES,
@@ -46,3 +47,8 @@ def manager_of(item: KubeObject, metadata: Mapping[str, Any]) -> str:
     if manager and not manager.lower().startswith(_BY_HAND):
         return manager
     return next((owner for prefix, owner in _BY_PREFIX.items() if item.name.startswith(prefix)), "")
+
+
+def was_written_back(metadata: Mapping[str, Any]) -> bool:
+    """Returns whether Kubernetes made this role by accident, by updating an aggregated one that was just deleted."""
+    return {entry.get("manager") for entry in metadata.get("managedFields") or ()} == {_AGGREGATION_CONTROLLER}
