@@ -96,13 +96,16 @@ class Walk:
             self.check_neighbours()
 
     def apply(self, deployment, stack):
-        """Applies a stack, after doing what a refusal tells its user to do."""
+        """Applies a stack, after doing what an error, or the manual, tells its user to do."""
         try:
             deployment.run(stack, "apply", "-auto-approve")
         except SandboxError as error:
             self.check_neighbours()
             if addresses := re.findall(r"`terraform state rm (\S+)`", str(error)):
                 self.counts["deletions from state refused"] += len(addresses)
+                deployment.run(stack, "state", "rm", *addresses)
+            elif addresses := re.findall(r"Unexpected Identity Change.*? with (kubernetes_\S+),", str(error)):
+                self.counts["half-written resources forgotten"] += len(addresses)  # the provider's read had failed
                 deployment.run(stack, "state", "rm", *addresses)
             elif re.search(r'clusterroles.rbac.authorization.k8s.io "\S+" already exists', str(error)):
                 self.counts["aggregated roles that came back"] += 1  # while they were being replaced
