@@ -163,21 +163,22 @@ def test_a_live_grant_is_overdue_until_it_is_revoked(cli, kube_sandbox, tmp_path
         project: acme
         rbac_roles:
           view:
-            - {user: ann, namespaces: [shop], expires: 2027-03-01}
+            - {user: ann, namespaces: [shop], expires: 2026-03-01}
         clusters: [{name: prod, context: sandbox}]
     """
     written(tmp_path, text)
+    monkeypatch.setenv("KUBEGRANT_NOW", "2026-02-01T00:00:00Z")  # `revoke` goes by the real clock
     namespace = manifest("Namespace", "shop", labels={"kubegrant/team": "cart"})
     kube_sandbox.apply(namespace, *json.loads(cli("render", "--format=json")[1])["items"])
-    assert states() == [("prod", "active", "2027-03-01", "cart", None)]
+    assert states() == [("prod", "active", "2026-03-01", "cart", None)]
 
-    monkeypatch.setenv("KUBEGRANT_NOW", "2027-03-02T00:00:00Z")
-    assert states() == [("prod", "overdue", "2027-03-01", "cart", None)]
-    assert states("--from=kubegrant.yaml") == [("prod", "overdue", "2027-03-01", "cart", 4)]
+    monkeypatch.setenv("KUBEGRANT_NOW", "2026-03-02T00:00:00Z")
+    assert states() == [("prod", "overdue", "2026-03-01", "cart", None)]
+    assert states("--from=kubegrant.yaml") == [("prod", "overdue", "2026-03-01", "cart", 4)]
 
     assert cli("revoke", "--yes")[0] == 0
     assert states() == []
-    assert states("--from=kubegrant.yaml") == [("prod", "expired", "2027-03-01", "cart", 4)]
+    assert states("--from=kubegrant.yaml") == [("prod", "expired", "2026-03-01", "cart", 4)]
 
 
 def test_live_reads_each_cluster_by_its_own_context(cli, kube_sandbox, tmp_path, monkeypatch):
