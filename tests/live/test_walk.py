@@ -45,6 +45,8 @@ from tests.support.walk import (
 
 STACKS = ("access", "operators")
 SHORT_WALK = 7  # CI's steps, which take their faults from the end of the list
+# The aggregation controller wrote a role's old rules after Terraform had deleted it, or had made it anew.
+LATE_AGGREGATION = re.compile(r'clusterroles\S+ "\S+" already exists|the project: ClusterRole \S+ does not allow')
 COUNTED_KINDS = ("ClusterRole", "RoleBinding", "ClusterRoleBinding", "ServiceAccount", "CronJob", "Deployment")
 
 
@@ -107,8 +109,8 @@ class Walk:
             elif addresses := re.findall(r"Unexpected Identity Change.*? with (kubernetes_\S+),", str(error)):
                 self.counts["half-written resources forgotten"] += len(addresses)  # the provider's read had failed
                 deployment.run(stack, "state", "rm", *addresses)
-            elif re.search(r'clusterroles.rbac.authorization.k8s.io "\S+" already exists', str(error)):
-                self.counts["aggregated roles that came back"] += 1  # while they were being replaced
+            elif LATE_AGGREGATION.search(str(error)):
+                self.counts["aggregated roles that came back"] += 1
             else:
                 raise
             deployment.run(stack, "apply", "-auto-approve")
