@@ -116,6 +116,16 @@ def test_a_role_that_kubernetes_wrote_back_is_narrowed_with_no_adoption(kube_san
     assert may(kube_sandbox, False, "holders", "", "secrets")
 
 
+def test_a_label_by_which_a_new_role_would_aggregate_goes_in_the_same_deploy(kube_sandbox, deploy_project):
+    stray = {"name": "stray", "rules": [rule("list", "nodes")]}
+    deploy_project({"cluster_roles": [stray]})
+    patch(kube_sandbox, "clusterrole", "stray", {"metadata": {"labels": {"gathered": "true"}}})
+    gathering = {"name": "gathering", "aggregates": [{"gathered": "true"}]}
+    deploy_project({"cluster_roles": [stray, gathering]} | granting(gathering=[grant("gatherers")]))
+    assert "gathered" not in live(kube_sandbox, "clusterrole", "stray")["metadata"]["labels"]
+    assert may(kube_sandbox, False, "gatherers", "", "nodes")
+
+
 def test_an_object_that_waits_for_a_finalizer_grants_nothing(kube_sandbox, kube_deployment, project, deploy_project):
     make_namespaces(kube_sandbox, project)
     deploy_project(granting(view=[grant("held", project)]))

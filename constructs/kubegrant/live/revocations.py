@@ -74,7 +74,9 @@ class _Comparison:
         self._ours = {item.key: item for item in live if is_ours(item)}
         self._live_roles = {item.key: item for item in live if isinstance(item, Role)}
         self._others = [role for key, role in self._live_roles.items() if key not in self._ours]
-        self._diff = Diff.beside(self._declared.values(), self._others, self._live_roles.values())
+        # A deploy also makes the declared roles, which may select by a label that changes no access so far.
+        selecting = [*self._live_roles.values(), *(() if spare_replaced else self._declared.values())]
+        self._diff = Diff.beside(self._declared.values(), self._others, selecting)
         self._spare_replaced = spare_replaced
         self._is_spared = is_spared
         self._spared_roles: set[ObjectKey] = set()  # undeclared roles through which a spared binding grants
