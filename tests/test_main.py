@@ -56,7 +56,7 @@ USERS = {"argocd": [{"name": "argocd", "namespace": "argocd", "local_users": [{"
 @pytest.mark.parametrize(
     ("spec", "chains"),
     [
-        (GRANTS, ["access", "crds operators instances users"]),
+        (GRANTS, ["access", "crds", "operators", "instances users"]),
         (GRANTS | USERS, ["crds access operators instances users"]),
     ],
 )

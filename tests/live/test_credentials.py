@@ -4,11 +4,13 @@ import base64
 import json
 import sys
 
+import pytest
+
 from tests.support import saved, written
 from tests.support.argocd import Install, works
 from tests.support.cluster import says
 from tests.support.specs import grant, granting
-from tests.support.stacks import refused_at_plan
+from tests.support.stacks import refused_at_plan, synthesized
 
 PLUGIN = """
 import json, os, sys
@@ -122,3 +124,20 @@ def test_a_login_plugin_gets_its_inputs_from_remote_state_and_data_sources(kube_
     assert holders_in_state(kube_deployment, second) == ["external"]
     kube_deployment.destroy()
     assert may_view(kube_sandbox, False, "by-plugin")
+
+
+@pytest.mark.slow
+def test_terraform_confirms_the_cluster_unless_the_steps_can_plainly_follow_the_provider(tmp_path):
+    from kubegrant import RoleBindings
+    from kubegrant.terraform.framework import KubernetesProvider
+
+    def confirms_cluster(**arguments):
+        app, stack = stack_in(tmp_path)
+        KubernetesProvider(stack, "k", **arguments)
+        RoleBindings(stack, "teams", **granting(view=[grant("confirmed", "default")]))
+        return "kubernetes_namespace_v1" in synthesized(app, "mine")["data"]
+
+    assert not confirms_cluster(config_path="~/.kube/config", config_context="prod")
+    assert not confirms_cluster(host="https://example.com", token="literal")
+    assert confirms_cluster()
+    assert confirms_cluster(host="https://example.com", token='${file("token")}')

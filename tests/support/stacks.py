@@ -8,7 +8,7 @@ from unittest.mock import patch
 import pytest
 
 from kubegrant.kube.owners import SPEC_PARTS
-from kubegrant.live.declared import DECLARED
+from kubegrant.live.declared import declared_texts
 from kubegrant.sandbox.deployment import Deployment
 from kubegrant.sandbox.processes import SandboxError
 from tests.support.specs import loaded
@@ -22,7 +22,7 @@ class QuickDeployment(Deployment):
             return True
         config = json.loads((self.folder / stack / "cdk.tf.json").read_text())
         resources = [name for by_name in config.get("resource", {}).values() for name in by_name]
-        declared = config.get("locals", {}).get(DECLARED, "")
+        declared = declared_texts(config).get("", "")
         is_empty = all(name.startswith("project_") for name in resources) and '"argocd_grants":[[' not in declared
         return not (is_empty and stack.rpartition("-")[2] in {*SPEC_PARTS} - {"access"} and len(self.stacks) > 2)
 

@@ -2,11 +2,14 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from kubegrant.sandbox.processes import LOOPBACK
 from tests.support.cluster import live, says
+from tests.support.files import saved
+from tests.support.specs import grant, granting
 from tests.support.stacks import app_of
 from tests.support.state_servers import http_state_server, s3_server
 
@@ -81,6 +84,27 @@ def test_two_applies_contend_for_a_lock_over_http(style, contend):
         address = f"http://{LOOPBACK}:{server.port}/projects/acme%2Faccess/state/"
         contend({"http": {"address": address, "prefix": "acme", "lock_style": style}}, lambda: server.locks, login)
     assert list(server.states) == ["/projects/acme%2Faccess/state/acme-access"]
+
+
+@pytest.mark.parametrize("is_overridden", [False, True])
+def test_the_steps_read_the_state_that_terraform_uses(is_overridden, kube_sandbox, tmp_path, monkeypatch):
+    monkeypatch.delenv("KUBEGRANT_STATE_DIR")
+    with http_state_server("standard") as (server, login):
+        address = f"http://{LOOPBACK}:{server.port}"
+        spec = {"project": f"overridden-{is_overridden}".lower(), "backend": {"http": {"address": address}}}
+        app = app_of(spec | granting(view=[grant(spec["project"], "default")]), tmp_path, ["access"])
+        app.synth()
+        stack = Path(app.outdir, "stacks/access")
+        if is_overridden:
+            urls = dict.fromkeys(("address", "lock_address", "unlock_address"), f"{address}/elsewhere")
+            saved(stack, {"terraform": {"backend": {"http": urls}}}, "override.tf.json")
+
+        # A step that found no state would plan to import the binding again.
+        for words in (["init"], ["apply", "-auto-approve"], ["plan", "-detailed-exitcode"]):
+            command = [kube_sandbox.tools["terraform"], *words]
+            done = subprocess.run(command, cwd=stack, env=kube_sandbox.environment() | login, capture_output=True)
+            assert done.returncode == 0, done.stdout + done.stderr
+    assert list(server.states) == ["/elsewhere" if is_overridden else "/kubegrant-access"]
 
 
 def settings_of(backend, folder):

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from kubegrant.base import settings
-from kubegrant.base.unknowns import from_template
-from kubegrant.live.declared import Declared
+from kubegrant.live.declared import Declared, declared_texts
 from tests.support import EXAMPLES, ROOT
 from tests.support.apps import AppFolder
 from tests.support.cluster import live, says
@@ -21,7 +20,7 @@ PODS = {"api_groups": [""], "resources": ["pods"], "verbs": ["list"]}
 
 
 def declared_in(config):
-    return Declared.read(from_template(config["locals"]["project_declared"])).entries
+    return Declared.read(declared_texts(config)[""]).entries
 
 
 def put_labels(resource, labels):

@@ -3,9 +3,9 @@
 import pytest
 
 from kubegrant import SpecError
-from kubegrant.base.unknowns import Unknown, concat, from_template
+from kubegrant.base.unknowns import Unknown, concat
 from kubegrant.kube.owners import OWNER
-from kubegrant.live.declared import Declared
+from kubegrant.live.declared import Declared, declared_texts
 from kubegrant.sandbox.processes import SandboxError
 from tests.support import EXAMPLES, saved
 from tests.support.cluster import make_namespaces, our_bindings, says
@@ -301,5 +301,5 @@ def test_a_stack_has_one_owner_though_a_construct_names_no_project(tmp_path):
     RoleBindings(stack, "before", rbac_roles={"view": [grant("first", "default")]})
     RoleBindings(stack, "named", rbac_roles={}, project="acme")
     RoleBindings(stack, "after", rbac_roles={"view": [grant("second", "default")]})
-    declared = Declared.read(from_template(synthesized(app)["locals"]["project_declared"]))
+    declared = Declared.read(declared_texts(synthesized(app))[""])
     assert (declared.project, [entry.stack for entry in declared.entries]) == ("acme", ["stack:mine"] * 2)

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kubegrant.base import settings
-from kubegrant.base.unknowns import from_template
 from kubegrant.expand.addresses import under_provider
 from kubegrant.expand.blueprint import LoadedSpec, SynthesizedStack
 from kubegrant.kube.objects import nested
 from kubegrant.kube.owners import SPEC_PARTS, Owner
-from kubegrant.live.declared import DECLARED, REMEMBERED, Declared
+from kubegrant.live.declared import REMEMBERED, Declared, declared_texts
 from kubegrant.live.ownership import Claimant, spec_place
 from kubegrant.live.state import Location, TerraformState, original_of
 
@@ -107,5 +106,4 @@ def _first_marks(file: Path, alias: str | None) -> _Marks | None:
 
 
 def _declared_text(stack: SynthesizedStack) -> str | None:
-    template = nested(stack.config, "locals", under_provider(stack.alias, DECLARED))
-    return from_template(template) if template else None
+    return declared_texts(stack.config).get(stack.alias or "")

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
@@ -21,15 +21,18 @@ from kubegrant.kube.cluster.client import Json
 from kubegrant.kube.decode import object_of
 from kubegrant.kube.markers import EXPIRES
 from kubegrant.kube.names import STEP_WRITTEN_KINDS
-from kubegrant.kube.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role, Subject
+from kubegrant.kube.objects import Binding, IfTaken, KubeObject, ObjectKey, Resource, Role, Subject, nested
 from kubegrant.kube.owners import OWNER, PROJECT
+from kubegrant.kube.value_notes import with_texts
 from kubegrant.live.diff import POLICY_KINDS
 
 # The names in a stack that both synth and the steps know. A provider's alias is added to each.
-DECLARED = "project_declared"  # the local value that holds `Declared`
 UNRESOLVED = "project_unresolved"  # the local that has the values which only Terraform knows
 REMEMBERED = "project_home"  # the resource that remembers the project, the cluster and the place of the state
 
+# Where a stack's file has each provider's `Declared`. It is a comment, since Terraform would parse any other text as
+# a template, several times in each command.
+_COMMENT, _DECLARED = "//", "kubegrant"
 _UNRESOLVED = "\0"  # this and a digest stand for an Unknown in JSON. No literal text can hold it
 _KINDS_READ_WHOLE = (*STEP_WRITTEN_KINDS, *POLICY_KINDS, "CronJob")
 
@@ -142,14 +145,14 @@ class Declared:
 
         for entry in self.entries:
             if entry.is_unresolved:
-                _with_texts(entry.outline(), note)
-        _with_texts([grant.outline() for grant in self.argocd_grants], note)
+                with_texts(entry.outline(), note)
+        with_texts([grant.outline() for grant in self.argocd_grants], note)
         return found
 
     def to_json(self) -> str:
         plain = {part.name: getattr(self, part.name) for part in fields(self)}
         plain["entries"] = [*map(_entry_json, self.entries)]
-        plain["argocd_grants"] = [_with_texts(grant.outline(), _placeholder) for grant in self.argocd_grants]
+        plain["argocd_grants"] = [with_texts(grant.outline(), _placeholder) for grant in self.argocd_grants]
         plain["unmanaged"] = [[item.kind, item.namespace, item.name, item.delete] for item in self.unmanaged]
         plain["in_other_stacks"] = sorted(key for key in self.in_other_stacks if not key.is_unknown)
         return json.dumps(plain, ensure_ascii=False, separators=(",", ":"))
@@ -163,9 +166,18 @@ class Declared:
             Unmanaged(kind, name, delete, namespace=within) for kind, within, name, delete in plain["unmanaged"]
         ]
         in_other_stacks = frozenset(ObjectKey(*key) for key in plain["in_other_stacks"])
-        outlines = _with_texts(plain.get("argocd_grants", []), partial(_resolved, values or {}))
+        outlines = with_texts(plain.get("argocd_grants", []), partial(_resolved, values or {}))
         plain["argocd_grants"] = [*map(DeclaredGrant.of_outline, outlines)]
         return cls(**plain | {"entries": entries, "unmanaged": unmanaged, "in_other_stacks": in_other_stacks})
+
+
+def declared_texts(config: Mapping[str, Any]) -> Mapping[str, str]:
+    """Returns each `Declared` of a stack as JSON, by the alias of its provider. The default one's is ""."""
+    return nested(config, _COMMENT, _DECLARED) or {}
+
+
+def declare_in(config: dict[str, Any], alias: str | None, declared: Declared) -> None:
+    config.setdefault(_COMMENT, {}).setdefault(_DECLARED, {})[alias or ""] = declared.to_json()
 
 
 def _entry_json(entry: DeclaredObject) -> Json:
@@ -180,7 +192,7 @@ def _entry_json(entry: DeclaredObject) -> Json:
         "secret": isinstance(item, PublishedSecret) and [_from_app(item.place.file), [*item.data]],
     }
     return {
-        "manifest": _with_texts(outline, _placeholder) if entry.is_unresolved else outline,
+        "manifest": with_texts(outline, _placeholder) if entry.is_unresolved else outline,
         "address": entry.address,
         "stack": entry.stack,
         "if_taken": item.if_taken,
@@ -200,7 +212,7 @@ def _resolved(values: Mapping[str, str], text: str) -> str:
 
 def _entry_from(plain: Json, values: Mapping[str, str]) -> DeclaredObject:
     resolved = partial(_resolved, values)
-    manifest = _with_texts(plain["manifest"], resolved) if plain.get("unresolved") else plain["manifest"]
+    manifest = with_texts(plain["manifest"], resolved) if plain.get("unresolved") else plain["manifest"]
     is_unresolved = bool(plain.get("unresolved")) and has_unknowns(manifest)
     item = object_of(manifest, Place(path=plain.get("place", "")), "")
     parts: dict[str, Any] = {part.name: getattr(item, part.name) for part in fields(item)}
@@ -224,15 +236,6 @@ def _id(value: Unknown) -> str:
 
 def _placeholder(text: str) -> str:
     return _UNRESOLVED + _id(text) if isinstance(text, Unknown) else text
-
-
-def _with_texts(value: Any, changed: Callable[[str], str]) -> Any:
-    """Returns a manifest with each of its texts changed, keys too."""
-    if isinstance(value, dict):
-        return {changed(key): _with_texts(child, changed) for key, child in value.items()}
-    if isinstance(value, list):
-        return [_with_texts(child, changed) for child in value]
-    return changed(value) if isinstance(value, str) else value
 
 
 def api_version_of(item: KubeObject) -> str:

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from kubegrant.base.parsing.text import source_bytes
 from kubegrant.base.problems import KubegrantError
-from kubegrant.base.unknowns import from_template
 from kubegrant.expand.argocd.users import RBAC_CONFIG
 from kubegrant.expand.blueprint import LoadedSpec
 from kubegrant.expand.operators.published import PublishedSecret
@@ -16,7 +15,7 @@ from kubegrant.kube.objects import nested
 from kubegrant.kube.owners import LIVE_LISTING, SPEC_PARTS
 from kubegrant.live.argocd_users.inspection import inspect_tokens, namespaces_with_users
 from kubegrant.live.argocd_users.status import UserStatus, are_fine
-from kubegrant.live.declared import DECLARED, UNRESOLVED, Declared
+from kubegrant.live.declared import UNRESOLVED, Declared, declared_texts
 from kubegrant.live.drift.argocd import is_line_of_others
 from kubegrant.live.drift.compare import Drift
 from kubegrant.live.drift.run import DriftReport, find_drift
@@ -48,8 +47,7 @@ class StackSummary:
     @classmethod
     def of(cls, stack: Stack, version: str) -> Self:
         """Returns the summary. `version` is kubegrant's, whose steps may do more in another release."""
-        texts = (text for name, text in stack.config.get("locals", {}).items() if name.startswith(DECLARED))
-        declared = [Declared.read(from_template(text)) for text in texts]
+        declared = [*map(Declared.read, declared_texts(stack.config).values())]
         records = (nested(stack.ledger, "providers") or {}).values()
         has_users = any(record["users"] for record in records) or any(part.argocd_grants for part in declared)
         addresses = {entry.address for part in declared for entry in part.entries}

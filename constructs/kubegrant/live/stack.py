@@ -8,11 +8,10 @@ from typing import Any
 from kubegrant.base import settings
 from kubegrant.base.problems import KubegrantError
 from kubegrant.base.unknowns import known_only
-from kubegrant.expand.addresses import under_provider
 from kubegrant.kube.objects import ObjectKey
 from kubegrant.kube.owners import Owner, default_name
 from kubegrant.live import stack_file
-from kubegrant.live.declared import DECLARED, Declared
+from kubegrant.live.declared import Declared, declared_texts
 from kubegrant.live.manifests import Kinds, kinds_from
 from kubegrant.live.ownership import Claimant, take_over_value
 from kubegrant.live.state import Location, Recorded, TerraformState, original_of
@@ -43,7 +42,9 @@ class LiveStack:
 
 
 def declared_text(call: Call) -> str:
-    return stack_file.literal_local(under_provider(call.alias, DECLARED))
+    if text := declared_texts(stack_file.configuration()).get(call.alias or ""):
+        return text
+    raise KubegrantError("this stack's file does not say what it declares; synthesize again, with this kubegrant")
 
 
 def stack_of(declared: Declared, remembered: Mapping[str, Any], state: TerraformState, location: Location) -> LiveStack:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from kubegrant.base.problems import KubegrantError
-from kubegrant.base.unknowns import from_template
 from kubegrant.kube.cluster.connection import provider_kubeconfigs
 from kubegrant.kube.cluster.provider_block import provider_block
 from kubegrant.sources.terraform.machine_file import MachineFile, takes_kubeconfigs_from_file, with_kubeconfigs
@@ -44,11 +43,6 @@ def app_folder() -> Path:
     """Returns the folder of the app. On another machine, that is where the framework would have it."""
     recorded = MachineFile.read(Path()).app_folder
     return Path(recorded) if recorded and Path(recorded).is_dir() else Path("../../..")
-
-
-def literal_local(name: str) -> str:
-    """Returns the text of a local value that holds no expression."""
-    return from_template(configuration()["locals"][name])
 
 
 def addresses() -> set[str]:

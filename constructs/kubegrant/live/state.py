@@ -5,6 +5,7 @@ import mmap
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from kubegrant.expand.names import digest
 from kubegrant.kube.markers import has_our_label
 from kubegrant.kube.objects import ObjectKey, nested
 from kubegrant.kube.owners import OWNER
+from kubegrant.live import stack_file
 
 if TYPE_CHECKING:
     import psutil
@@ -27,6 +29,7 @@ _LOCATION_SETTINGS = (
     *("address", "bucket", "container_name", "hostname", "key", "namespace", "organization", "path", "prefix"),
     *("schema_name", "secret_suffix", "storage_account_name", "workspaces"),
 )
+_FULLY_ADDRESSED = ("azurerm", "gcs", "http", "s3")  # no file, such as a kubeconfig, says where their state is
 # The provider's resources with a schema of their own that kubegrant has written, with the kind of each.
 _TYPED_KINDS = {
     "kubernetes_cluster_role_v1": "ClusterRole",
@@ -111,9 +114,9 @@ class TerraformState:
                 document = json.loads(_locked_file(file).strip() or "{}")
                 if "encrypted_data" not in document:  # as by OpenTofu
                     return cls(document, alias)
-        # Arguments that are meant for a plan would make this command fail.
-        environment = {name: value for name, value in os.environ.items() if name != "TF_CLI_ARGS"}
-        done = subprocess.run([terraform_process().exe(), "state", "pull"], capture_output=True, env=environment)
+        done = _pulled_without_resources()
+        if done is None or done.returncode:
+            done = _pulled(Path())
         if done.returncode:
             cause = " ".join(re.sub(r"\x1b\[[\d;]*m|[│╷╵]", "", done.stderr.decode(errors="replace")).split())
             raise KubegrantError(f"can't tell what Terraform would delete, since `state pull` failed: {cause}")
@@ -140,6 +143,29 @@ class TerraformState:
     def _managed(self) -> list[Mapping[str, Any]]:
         resources = self.document.get("resources") or ()
         return [resource for resource in resources if resource["mode"] == "managed" and "module" not in resource]
+
+
+def _pulled_without_resources() -> subprocess.CompletedProcess[bytes] | None:
+    """Pulls the state with only the backend's settings, since to load a large stack takes Terraform many seconds.
+
+    This fails if the backend needs more of the stack, such as a file by its relative path. It returns None for a
+    backend that might find another state from another folder.
+    """
+    settings = stack_file.configuration().get("terraform", {})
+    if not any(kind in _FULLY_ADDRESSED for kind in settings.get("backend", ())):
+        return None
+    of_backend = {key: value for key, value in settings.items() if key != "required_providers"}
+    with tempfile.TemporaryDirectory(prefix="kubegrant-backend-") as folder:
+        Path(folder, "backend.tf.json").write_text(json.dumps({"terraform": of_backend}))
+        return _pulled(Path(folder))
+
+
+def _pulled(folder: Path) -> subprocess.CompletedProcess[bytes]:
+    # Arguments that are meant for a plan would make this command fail.
+    environment = {name: value for name, value in os.environ.items() if name != "TF_CLI_ARGS"}
+    environment["TF_DATA_DIR"] = str(_data_folder(Path.cwd()))
+    command = [terraform_process().exe(), "state", "pull"]
+    return subprocess.run(command, cwd=folder, capture_output=True, env=environment)
 
 
 def original_of(remembered: Mapping[str, Any], file: Path) -> Path | None:

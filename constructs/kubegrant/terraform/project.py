@@ -15,19 +15,21 @@ import jsii
 from constructs import IConstruct, IValidation
 
 from kubegrant.base import settings
-from kubegrant.base.unknowns import Unknown, concat, expression, has_unknowns, template
+from kubegrant.base.unknowns import Unknown, concat, expression, has_unknowns
 from kubegrant.expand.access.adopted import Adopted
 from kubegrant.expand.addresses import under_provider
 from kubegrant.expand.names import digest
 from kubegrant.expand.operators.published import Manifest, PublishedSecret
 from kubegrant.expand.outputs import Unmanaged
+from kubegrant.kube.cluster.provider_block import expressions_in, provider_block
 from kubegrant.kube.expiry_jobs import with_user
 from kubegrant.kube.names import STEP_WRITTEN_KINDS, TOKEN_SECRET_OWNER
 from kubegrant.kube.objects import Binding, KubeObject, ObjectKey, Role, nested
 from kubegrant.kube.owners import FINISH_STEP, OWNER, PREPARE_STEP, PROJECT, Owner, key_text, marked
-from kubegrant.live.declared import DECLARED, REMEMBERED, UNRESOLVED, Declared, DeclaredGrant, DeclaredObject
+from kubegrant.live.declared import REMEMBERED, UNRESOLVED, Declared, DeclaredGrant, DeclaredObject, declare_in
 from kubegrant.live.ownership import SpecPlace
 from kubegrant.live.renaming import with_digests
+from kubegrant.sources.terraform.machine_file import KUBECONFIG_ARGUMENTS, with_kubeconfigs
 from kubegrant.terraform import deletion_guard
 from kubegrant.terraform.added_fields import keep_others_keys
 from kubegrant.terraform.blocks import forget_block, import_block, reference
@@ -198,6 +200,8 @@ class ProjectLifecycle(TerraformElement):
             take_kubeconfigs_from_file(self._stack, config)
         given = self._declared()
         final = replace(given, entries=as_synthesized(self._emitted, config))
+        if _is_plainly_reached(config, self._alias):  # Terraform would start the provider thrice for this block alone
+            _drop_data_source(config, "kubernetes_namespace_v1", self._name("project"))
         self._blank_comments(config)
         if given.expects_local_state and not nested(config, "terraform", "backend", "local"):
             # The digest of a folder would differ on each machine, and says nothing of state that is elsewhere.
@@ -207,7 +211,7 @@ class ProjectLifecycle(TerraformElement):
             resolved = config["locals"][unresolved]
             values = final.unresolved_values().items()
             config["locals"][unresolved] = {name: resolved.get(name, value.template) for name, value in values}
-            config["locals"][self._name(DECLARED)] = template(final.to_json())
+        declare_in(config, self._alias, final)
 
     @property
     def _entries(self) -> list[DeclaredObject]:
@@ -312,8 +316,7 @@ class ProjectLifecycle(TerraformElement):
         }
         decoded = ("digests", "imports", "job_users", "marked_by_step", "to_replace")
         named |= {key: f"${{jsondecode({self.result(key)})}}" for key in decoded}
-        locals_ = {self._name(f"project_{name}"): value for name, value in named.items()}
-        return locals_ | {self._name(DECLARED): template(declared.to_json())}
+        return {self._name(f"project_{name}"): value for name, value in named.items()}
 
     def _steps(self, prepare: str) -> dict[str, Any]:
         provider = self.provider_with_credentials
@@ -394,6 +397,18 @@ def _without_secrets(item: KubeObject) -> KubeObject:
     if not isinstance(item, PublishedSecret):
         return item
     return replace(item, annotations={key: text for key, text in item.annotations.items() if key == TOKEN_SECRET_OWNER})
+
+
+def _is_plainly_reached(config: dict[str, Any], alias: str | None) -> bool:
+    """Returns whether the provider names its cluster with no expression, so that the steps connect just as it does."""
+    block = provider_block(with_kubeconfigs(config, ["found"]), alias)  # the step `plan` fails if none is
+    return any(map(block.get, ("host", *KUBECONFIG_ARGUMENTS))) and not any(expressions_in(block))
+
+
+def _drop_data_source(config: dict[str, Any], source_type: str, name: str) -> None:
+    del config["data"][source_type][name]
+    if not config["data"][source_type]:
+        del config["data"][source_type]
 
 
 def _is_importable(entry: DeclaredObject) -> bool:

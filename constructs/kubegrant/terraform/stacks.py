@@ -171,9 +171,9 @@ def _stacks_of_cluster(app: Construct, spec: LoadedSpec, only: Sequence[str]) ->
             connect(stacks[part], spec)
             if construct(stacks[part], part, spec).resources:
                 filled.add(part)
-    # Empty stacks only remove what is their own, so `access` can be deployed at the same time.
+    # Empty stacks only remove what is their own, so they need no order. But two of them may write to one Argo CD.
     is_access_alone = filled == {"access"} and not spec.retired
-    in_turn = [stack for part, stack in stacks.items() if not (part == "access" and is_access_alone)]
+    in_turn = [stack for part, stack in stacks.items() if not is_access_alone or part in ("instances", "users")]
     for earlier, later in pairwise(in_turn):
         later.add_dependency(earlier)
     return [*stacks.values()]

@@ -30,6 +30,8 @@ _STACKS_AT_ONCE = 4  # each is a Node, a Terraform and a provider
 _SECONDS_TO_STOP = 60
 _FIRST_OF_CDKTN = (0, 22)  # cdktf ended with 0.21
 _OPTIONS = ("--skip-synth", "--ignore-missing-stack-dependencies", "--auto-approve", "--no-color")
+_QUIET = {"CI": "1", "TF_INPUT": "0"}  # it asks and draws nothing
+_MANY_RESOURCES = 7_000
 _LOG = "deploy.log"
 _LINES_SHOWN = 60
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
@@ -78,7 +80,7 @@ def _deploy(stack: Stack, variables: Mapping[str, str], stop: threading.Event) -
     with log.open("wb") as output:
         process = subprocess.Popen(
             [program, "deploy", stack.name, *_OPTIONS],
-            env={**os.environ, **variables, "PATH": path, "CI": "1", "TF_INPUT": "0"},  # it asks and draws nothing
+            env={**({} if variables else _memory_settings(stack)), **os.environ, **variables, **_QUIET, "PATH": path},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=subprocess.STDOUT,
@@ -90,6 +92,12 @@ def _deploy(stack: Stack, variables: Mapping[str, str], stop: threading.Event) -
     if process.returncode:
         raise KubegrantError("\n".join([f"the stack {stack.name} failed. Its whole log is {log}", *_errors_in(log)]))
     say(f"Deployed the stack {printable(stack.name)} in {time.monotonic() - start:.0f} s")
+
+
+def _memory_settings(stack: Stack) -> dict[str, str]:
+    """Returns what keeps a whole plan of 10,000 resources under 1 GB. By default, Go lets its heap double."""
+    resources = sum(map(len, stack.config.get("resource", {}).values()))
+    return {"GOGC": "50"} if resources >= _MANY_RESOURCES else {}
 
 
 def _framework_of(stack: Stack) -> str:

@@ -7,7 +7,7 @@ without the targets destroys nothing by it.
 
 import os
 import shlex
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from kubegrant.base.problems import KubegrantError
-from kubegrant.base.unknowns import from_template, template
+from kubegrant.base.unknowns import template
 from kubegrant.cli.review.planning import terraform_cli
 from kubegrant.kube.added_keys import SECTIONS
 from kubegrant.kube.objects import Binding, KubeObject
 from kubegrant.kube.owners import FINISH_STEP, OWNER, PROJECT, project_owning
-from kubegrant.live.declared import DECLARED, Declared, DeclaredObject
+from kubegrant.kube.value_notes import with_texts
+from kubegrant.live.declared import Declared, DeclaredObject, declared_texts
 from kubegrant.live.ownership import Whose
 from kubegrant.live.renaming import chosen_digests
 from kubegrant.live.revoke import PendingRevocations
@@ -50,15 +51,19 @@ def targeting(stack: Stack, reading: PendingRevocations | None) -> Iterator[dict
     file = Path(stack.file)
     whole = file.read_bytes()
     try:
-        _write(file, _without_imports(stack.config, {entry.address for entry in bindings}))
-        config, arguments = _fitted(stack, bindings, reading)
+        unchanged = [entry for entry in bindings if _is_live_as_declared(entry, stack.config, reading)]
+        lean = _with_live_metadata(stack.config, unchanged, reading)
+        _write(file, _without_imports(lean, {entry.address for entry in bindings}))
+        config, arguments = _fitted(stack, bindings, unchanged, reading)
         _write(file, config)
         yield {_ARGUMENTS: f"{os.environ.get(_ARGUMENTS, '')} {arguments}"} if arguments else {}
     finally:
         file.write_bytes(whole)
 
 
-def _fitted(stack: Stack, bindings: Sequence[DeclaredObject], reading: PendingRevocations) -> tuple[Config, str]:
+def _fitted(
+    stack: Stack, bindings: Sequence[DeclaredObject], unchanged: Sequence[DeclaredObject], reading: PendingRevocations
+) -> tuple[Config, str]:
     """Returns the configuration to deploy, and Terraform's arguments for it."""
     try:
         resources = terraform_cli.pulled_state(stack).get("resources") or ()
@@ -70,28 +75,28 @@ def _fitted(stack: Stack, bindings: Sequence[DeclaredObject], reading: PendingRe
     to_import = {entry.address for entry in bindings if entry.item.key in live.objects} - in_state.keys()
     config = _without_imports(stack.config, {entry.address for entry in bindings} - to_import)
     settled = {
-        entry.address
-        for entry in bindings
-        if _is_live_as_declared(entry, stack.config, reading)
-        and _is_only(in_state.get(entry.address, ()), live.metadata(entry.item.key)["uid"])
+        entry.address: entry
+        for entry in unchanged
+        if _is_only(in_state.get(entry.address, ()), live.metadata(entry.item.key)["uid"])
     }
     # `finish` stands for all that it waits for, which keeps the arguments short.
     steps = config["resource"]["terraform_data"]
     awaited = [address for address in steps[FINISH_STEP]["depends_on"] if address not in settled]
-    targets = {*_addresses_in(config), *in_state} - settled - {*awaited}
+    targets = {*_addresses_in(config), *in_state} - {*settled, *awaited}
     arguments = shlex.join(f"-target={address}" for address in sorted(targets))
     if not settled or len(arguments) > _MAX_LENGTH:
         return config, ""
+    config = _with_live_metadata(config, settled.values(), reading)
     steps = steps | {FINISH_STEP: steps[FINISH_STEP] | {"depends_on": awaited}}
     return {**config, "resource": config["resource"] | {"terraform_data": steps}}, arguments
 
 
 def _entries_of(stack: Stack) -> Sequence[DeclaredObject]:
     """Returns what the stack declares, if it is all for one cluster, and Terraform needs no whole plan."""
-    declarations = [name for name in stack.config.get("locals", {}) if name.startswith(DECLARED)]
-    if declarations != [DECLARED] or stack.left_out or stack.config.keys() - _PLAIN_SECTIONS:
+    texts = declared_texts(stack.config)
+    if [*texts] != [""] or stack.left_out or stack.config.keys() - _PLAIN_SECTIONS:
         return ()
-    return Declared.read(from_template(stack.config["locals"][DECLARED])).entries
+    return Declared.read(texts[""]).entries
 
 
 def _is_plain_binding(entry: DeclaredObject, config: Config) -> bool:
@@ -138,6 +143,17 @@ def _is_only(instances: Sequence[Config], uid: str) -> bool:
             return recorded == uid and instance.keys().isdisjoint(("status", "deposed", "index_key"))
         case _:
             return False
+
+
+def _with_live_metadata(config: Config, entries: Iterable[DeclaredObject], reading: PendingRevocations) -> Config:
+    """Returns it with what these bindings' expressions came to. Terraform validates even those that it leaves out."""
+    resources = {resource_type: dict(blocks) for resource_type, blocks in config["resource"].items()}
+    for entry in entries:
+        key, (resource_type, name) = entry.item.key, entry.address.split(".")
+        block, metadata = _block_of(entry, config), {"name": key.name, **reading.live.keys_of(key)}
+        metadata |= {"namespace": key.namespace} if key.namespace else {}
+        resources[resource_type][name] = {**block, "metadata": with_texts(metadata, template)}
+    return {**config, "resource": resources}
 
 
 def _without_imports(config: Config, addresses: Collection[str]) -> Config:
