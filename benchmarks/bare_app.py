@@ -1,11 +1,14 @@
-"""Five stacks that hold nothing. It loads neither kubegrant nor a provider's bindings."""
+"""One stack with what stack.json has. It loads neither kubegrant nor a provider's bindings, so no app is quicker."""
 
-from itertools import pairwise
+import json
+from pathlib import Path
 
-from cdktf import App, TerraformStack
+from cdktf import App, HttpBackend, TerraformStack
 
+sections = json.loads(Path("stack.json").read_text())
 app = App()
-_, *in_turn = (TerraformStack(app, f"stack-{number}") for number in range(5))  # as in a project with only `access`
-for earlier, later in pairwise(in_turn):
-    later.add_dependency(earlier)
+stack = TerraformStack(app, "bare")
+HttpBackend(stack, **sections.pop("backend"))
+for name, section in sections.items():
+    stack.add_override(name, section)
 app.synth()

@@ -1,6 +1,7 @@
 """Clusters to measure in, and the two ways to grant access there: hand-written HCL and a kubegrant project."""
 
 import json
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,14 +11,16 @@ from pathlib import Path
 from typing import Any, Self
 
 from benchmarks.grants import NAMESPACES, rbac_roles
-from benchmarks.measure import KUBEGRANT, Cost, cost_of
+from benchmarks.measure import KUBEGRANT, ROOT, Cost, cost_of
 from benchmarks.state_server import StateServer, state_server
 from kubegrant.base.settings import STATE_DIR
+from kubegrant.kube.names import RBAC_GROUP
 from kubegrant.sandbox.control_plane import Sandbox, start_sandbox
 from kubegrant.sandbox.processes import eventually
 
 SMALL, LARGE = 1_000, 10_000
 DEPLOY, REVOKE = (KUBEGRANT, "deploy", "--yes"), (KUBEGRANT, "revoke", "--yes")
+_ADDRESSES = ("address", "lock_address", "unlock_address")  # of the backend `http`
 
 HAND_WRITTEN = """
 terraform {
@@ -165,14 +168,48 @@ class HandWritten(Deployed):
         for context in bench.clusters:
             (self.folder / context).mkdir(parents=True)
             (self.folder / context / "main.tf").write_text(HAND_WRITTEN)
-            addresses = ("address", "lock_address", "unlock_address")
-            backend = (f"-backend-config={key}={bench.states.url}/hcl-{context}" for key in addresses)
+            backend = (f"-backend-config={key}={bench.states.url}/hcl-{context}" for key in _ADDRESSES)
             bench.run(self.folder / context, "terraform", "init", *backend)
 
     def _write(self, grants: int) -> None:
         for context in self._bench.clusters:
             values = {"context": context, "rbac_roles": rbac_roles(grants)}
             (self.folder / context / "terraform.tfvars.json").write_text(json.dumps(values))
+
+
+class BareApp(Deployed):
+    """The floor under `cdktf deploy`: a layout's bindings as literal text in one initialised stack, with no step."""
+
+    def __init__(self, bench: Bench, layout: str) -> None:
+        super().__init__(bench, "bare")
+        self._layout = layout
+        self.command = ("cdktf", "deploy", "--auto-approve")
+        app = f"{sys.executable} {ROOT / 'benchmarks/bare_app.py'}"
+        settings = {"language": "python", "app": app, "projectId": "floor", "sendCrashReports": "false"}
+        self.folder.mkdir()
+        (self.folder / "cdktf.json").write_text(json.dumps(settings))
+        self._write(0)
+        bench.run(self.folder, *self.command)
+
+    def _write(self, grants: int) -> None:
+        groups = [group["group_id"] for group in rbac_roles(grants)["view"]]
+        members = {group: [group] for group in groups} if self._layout == "flat" else {"groups": groups}
+        bindings = {
+            f"{namespace}_{name}": {
+                "metadata": {"name": f"view-{name}", "namespace": namespace},
+                "role_ref": {"api_group": RBAC_GROUP, "kind": "ClusterRole", "name": "view"},
+                "subject": [{"api_group": RBAC_GROUP, "kind": "Group", "name": group} for group in members[name]],
+            }
+            for namespace, name in product(NAMESPACES, members)
+            if groups
+        }
+        sections = {
+            "backend": dict.fromkeys(_ADDRESSES, f"{self._bench.states.url}/bare"),
+            "terraform.required_providers.kubernetes": {"source": "hashicorp/kubernetes", "version": "2.38.0"},
+            "provider.kubernetes": {"config_path": "~/.kube/config"},
+        }
+        resources = {"resource.kubernetes_role_binding_v1": bindings} if bindings else {}
+        (self.folder / "stack.json").write_text(json.dumps(sections | resources))
 
 
 class Project(Deployed):

@@ -1,12 +1,10 @@
 """What a user waits for with 1,000 grants: whole commands, against `terraform apply` of HCL, all with remote state."""
 
-import json
-import sys
 from collections.abc import Iterator
 from functools import partial
 
-from benchmarks.bench import DEPLOY, REVOKE, SMALL, HandWritten, Project, new_bench
-from benchmarks.measure import ROOT, Cost, Result, median_of, speed_of
+from benchmarks.bench import DEPLOY, REVOKE, SMALL, BareApp, HandWritten, Project, new_bench
+from benchmarks.measure import Cost, Result, median_of, speed_of
 
 RUNS = 3
 # How many times as fast as HCL `cdktf deploy` is meant to be, at first and for a change; and `kubegrant deploy`.
@@ -34,18 +32,11 @@ def run(grants: int = SMALL, runs: int = RUNS) -> Iterator[Result]:
             yield speed_of(f"`kubegrant deploy`, {what}: a change", ours, change, at_least=own_target)
             ours = median_of(runs, partial(project.remove_a_group, *REVOKE))
             yield speed_of(f"`kubegrant revoke`, {what}: a change", ours, change, at_least=5)
-
-    floor = _empty_stacks(runs)
-    yield speed_of("Floor: five empty stacks without kubegrant, against HCL's first", floor, first)
-    yield speed_of("Floor: the same, against HCL's change", floor, change)
+        yield from floor(layout, grants, first, change, runs)
 
 
-def _empty_stacks(runs: int) -> Cost:
-    """Returns what cdktf itself takes to deploy five stacks that hold nothing, and have no provider."""
+def floor(layout: str, grants: int, first: Cost, change: Cost, runs: int = 1) -> Iterator[Result]:
     with new_bench() as bench:
-        app = f"{sys.executable} {ROOT / 'benchmarks/empty_app.py'}"
-        settings = {"language": "python", "app": app, "projectId": "floor", "sendCrashReports": "false"}
-        (bench.folder / "cdktf.json").write_text(json.dumps(settings))
-        deploy = partial(bench.run, bench.folder, "cdktf", "deploy", "*", "--auto-approve")
-        deploy()  # initialises the stacks
-        return median_of(runs, deploy)
+        app, what = BareApp(bench, layout), f"Floor: cdktf without kubegrant, {grants:,} {layout}"
+        yield speed_of(f"{what}: first", app.deploy(grants), first)
+        yield speed_of(f"{what}: a change", median_of(runs, app.remove_a_group), change)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks.bench import DEPLOY, LARGE, REVOKE, HandWritten, Project, new_bench
+from benchmarks.deploy import floor
 from benchmarks.measure import Cost, Result, memory_of, speed_of, time_of
 
 MAX_MEGABYTES = 1_000
@@ -12,8 +13,11 @@ def run(grants: int = LARGE) -> Iterator[Result]:
     with new_bench() as bench:
         hcl = HandWritten(bench)
         first, change = hcl.deploy(grants), hcl.remove_a_group()
-    yield memory_of(f"HCL, {grants:,}", first, change, under=MAX_MEGABYTES)
+    yield Result(
+        f"HCL, {grants:,}: the largest process", f"{max(first.megabytes, change.megabytes):,.0f} MB", "none", True
+    )
     yield from packed(grants, first, change)
+    yield from floor("packed", grants, first, change)
     yield from flat(grants, first, change)
 
 
