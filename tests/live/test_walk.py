@@ -2,7 +2,9 @@
 
 Each step edits the spec, commits a fault, edits the spec again and deploys. After every command, whether it failed or
 not, the neighbours' objects must be as they were. After the deploy, the API server must answer every question as the
-spec does. WALK_STEPS and WALK_SEED choose a longer or another walk, and WALK_LOG a file for its progress.
+spec does. Terraform and `kubegrant deploy` take turns at the deploy, so the command's short cuts meet each fault.
+
+WALK_STEPS and WALK_SEED choose a longer or another walk, and WALK_LOG a file for its progress.
 """
 
 import json
@@ -11,22 +13,27 @@ import random
 import re
 import signal
 import subprocess
+import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from kubegrant import load
 from kubegrant.base.clock import format_time
+from kubegrant.base.settings import STATE_DIR
+from kubegrant.cli.deploy import targeting
 from kubegrant.kube.cluster.client import path_of
 from kubegrant.kube.cluster.connection import ClusterError
 from kubegrant.live.objects import KINDS
 from kubegrant.sandbox.control_plane import start_sandbox
 from kubegrant.sandbox.processes import SandboxError, eventually
+from tests.support.files import saved
 from tests.support.gateway import DROP_AFTER, DROP_BEFORE, HTML_NOT_FOUND, PASS, Answer, gateway_to
 from tests.support.manifests import TO_VIEW, group, rule
 from tests.support.walk import (
@@ -60,10 +67,15 @@ class Walk:
         self.neighbours = Neighbours(self.cluster)
         self.backup = []
         self.counts = Counter()
+        self.monkeypatch.setattr(self.deployment, "_state_file", self.state_file)
         self.monkeypatch.setenv("KUBEGRANT_IN_SANDBOX", "1")
         self.monkeypatch.setenv("KUBEGRANT_NOW", format_time(self.file.now))
 
-    def step(self, fault):
+    def state_file(self, stack):
+        """Returns where a spec's app keeps the state, so that Terraform and the command share it."""
+        return self.deployment.folder / f"terraform.{stack}.tfstate"
+
+    def step(self, fault, *, by_command):
         self.counts[fault.__name__] += 1
         self.file.edit()
         fault()
@@ -71,7 +83,7 @@ class Walk:
         self.file.edit()
         wanted = self.wanted()
         self.counts["yes answers to take away"] += len(allowed_by(self.sandbox.can) - wanted)
-        self.deploy()
+        self.deploy(by_command=by_command)
         self.expect(lambda found: {"left over": found - wanted, "lost": wanted - found})
         self.counts["answers compared"] += len(QUESTIONS)
         # The second project's grants could hide one of ours that stayed.
@@ -81,13 +93,18 @@ class Walk:
         assert Counter(item["kind"] for item in objects_of(self.cluster, PROJECT, COUNTED_KINDS)) == declared
         self.backup = self.backup or objects_of(self.cluster, PROJECT)
 
-    def deploy(self):
+    def deploy(self, *, by_command=False):
         if self.neighbours.has_role(self.file.plain_name):
             assert "belongs to Helm" in self.ours.refusal(self.file.spec())
             self.counts["names refused"] += 1
             self.check_neighbours()
             self.file.rename_plain()
         self.ours.load(self.file.spec(), STACKS)
+        if by_command:
+            self.counts["deploys by the command"] += 1
+            self.retrying(self.run_command, self.deployment, *STACKS)
+            self.check_neighbours()
+            return
         owners = {
             item["metadata"]["annotations"]["kubegrant/owner"]
             for item in objects_of(self.cluster, PROJECT, COUNTED_KINDS)
@@ -98,11 +115,31 @@ class Walk:
             self.check_neighbours()
 
     def apply(self, deployment, stack):
-        """Applies a stack, after doing what an error, or the manual, tells its user to do."""
+        self.retrying(partial(deployment.run, stack, "apply", "-auto-approve"), deployment, stack)
+
+    def run_command(self):
+        """Runs `kubegrant deploy` on the same state. It leaves unchanged bindings out of its plan, however few."""
+        project = self.deployment.folder / "project"
+        if not project.exists():
+            self.ours.cli("init", project)
+        saved(project, self.file.spec(), "kubegrant.yaml")
+        with self.monkeypatch.context() as patch:
+            patch.chdir(project)
+            patch.setattr(targeting, "MIN_BINDINGS", 1)
+            patch.setenv(STATE_DIR, str(self.deployment.folder))
+            patch.setenv("CDKTF_OUTPUT", str(project / "cdktf.out"))
+            patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+            status, *printed = self.ours.cli("deploy", "--yes")
+        if status not in (0, 1):  # the neighbours' hand-made bindings are drift
+            raise SandboxError(" ".join("".join(printed).replace("│", "").split()))
+
+    def retrying(self, deploy, deployment, *stacks):
+        """Deploys the stacks, after doing what an error, or the manual, tells its user to do."""
         try:
-            deployment.run(stack, "apply", "-auto-approve")
+            deploy()
         except SandboxError as error:
             self.check_neighbours()
+            stack = next((stack for stack in stacks if f"the stack {stack} failed" in str(error)), stacks[0])
             if addresses := re.findall(r"`terraform state rm (\S+)`", str(error)):
                 self.counts["deletions from state refused"] += len(addresses)
                 deployment.run(stack, "state", "rm", *addresses)
@@ -113,7 +150,7 @@ class Walk:
                 self.counts["aggregated roles that came back"] += 1
             else:
                 raise
-            deployment.run(stack, "apply", "-auto-approve")
+            deploy()
 
     def attempt(self, *arguments):
         """Runs Terraform on the stack `access` under conditions in which it may fail."""
@@ -174,7 +211,7 @@ class Walk:
 
     def lose_state(self):
         for stack in self.chance.sample(STACKS, self.chance.randint(1, 2)):
-            state = self.deployment.folder / stack / "terraform.tfstate"
+            state = self.state_file(stack)
             state.write_text("") if self.chance.random() < 0.5 else state.unlink(missing_ok=True)
 
     def deploy_to_the_wrong_cluster(self):
@@ -323,7 +360,7 @@ def test_access_is_the_specs_and_the_neighbours_are_untouched(kube_sandbox, repo
             for number in range(int(os.environ.get("WALK_STEPS", SHORT_WALK))):
                 coming = coming or (walk.chance.sample(faults, len(faults)) if number else [*faults])
                 print(f"step {number + 1}: {coming[-1].__name__}", file=log)
-                walk.step(coming.pop())
+                walk.step(coming.pop(), by_command=bool(number % 2))
             print(dict(walk.counts), file=log)
     assert walk.counts["yes answers to take away"]
     assert walk.counts["neighbours compared"]
