@@ -150,9 +150,9 @@ def _with_live_metadata(config: Config, entries: Iterable[DeclaredObject], readi
     resources = {resource_type: dict(blocks) for resource_type, blocks in config["resource"].items()}
     for entry in entries:
         key, (resource_type, name) = entry.item.key, entry.address.split(".")
-        block, metadata = _block_of(entry, config), {"name": key.name, **reading.live.keys_of(key)}
-        metadata |= {"namespace": key.namespace} if key.namespace else {}
-        resources[resource_type][name] = {**block, "metadata": with_texts(metadata, template)}
+        names = {"name": key.name} | ({"namespace": key.namespace} if key.namespace else {})
+        metadata = with_texts(names, template) | with_texts(reading.live.keys_of(key), template)
+        resources[resource_type][name] = {**_block_of(entry, config), "metadata": metadata}
     return {**config, "resource": resources}
 
 
