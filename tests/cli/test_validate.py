@@ -22,6 +22,12 @@ def test_problems_go_to_stderr_and_as_json_to_stdout(cli, tmp_path, monkeypatch)
     assert "unknown key" in err and "\x1b" not in err
 
 
+def test_it_counts_the_grants_in_argo_cd_that_have_not_ended(cli, tmp_path):
+    grants = "[{group_name: a, roles: [readonly]}, {group_name: b, roles: [readonly], expires: 2020-01-01}]"
+    status, out, _ = cli("validate", written(tmp_path, f"argocd: [{{name: a, namespace: b, grants: {grants}}}]"))
+    assert (status, out.partition("valid: ")[2].strip()) == (0, "1 Argo CD grant")
+
+
 def test_it_warns_of_a_grant_that_ends_soon(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("KUBEGRANT_NOW", "2030-01-30T00:00:00Z")
     status, _, err = cli(

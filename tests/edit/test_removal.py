@@ -346,7 +346,8 @@ def test_redundant_bindings_and_subjects_go_and_what_only_they_give_stays(cli):
           - {{name: c, namespace: shop, role: edit, subjects: [{{user: ann}}]}}
         """
     )
-    assert cli("edit", "remove", "--redundant")[0] == 0
+    status, out, _ = cli("edit", "remove", "--redundant")
+    assert status == 0 and "deletes the bindings that grants have replaced" in out and "access ends" not in out
     assert text_of().splitlines()[3:] == [
         "  - {name: b, namespace: shop, role: view, subjects: [{user: bob}]}",
         "  - {name: c, namespace: shop, role: edit, subjects: [{user: ann}]}",

@@ -142,7 +142,7 @@ def test_a_quota_that_fails_stops_new_access_and_no_revocation(kube_sandbox, rep
     assert [port["port"] for port in live(kube_sandbox, "service", "note", "cart")["spec"]["ports"]] == [80]
 
     with pytest.raises(KubegrantError) as failure:
-        ours.deploy(spec({"cart": {}, "maps": {"pods": "many"}}, "ann"))
+        ours.deploy(spec({"cart": {}, "maps": {"pods": "-1"}}, "ann"))
     assert "ResourceQuota maps/default must be in place" in " ".join(str(failure.value).replace("│", "").split())
     assert says(kube_sandbox, False, "create", "pods", user="x", groups=["maps-devs"], namespace="maps")
     assert says(kube_sandbox, False, "create", "pods", user="x", groups=["mail-devs"], namespace="mail")

@@ -161,7 +161,9 @@ def finish(call: Call) -> None:
     problems += _finish_grants(GrantComparison(cluster, stack), None if was_unresolved else planned)
     if problems:
         listed = first_few([*dict.fromkeys(problems)], MAX_LISTED)
-        raise KubegrantError(f"the cluster does not match the project: {listed}. Deploy again")
+        raise KubegrantError(
+            f"the cluster does not match the project: {listed}. Mend what was refused, or else deploy again"
+        )
 
 
 def _finish_grants(grants: GrantComparison, planned: Plan | None) -> list[str]:

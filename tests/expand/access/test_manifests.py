@@ -20,7 +20,7 @@ spec: {hard: {pods: "{values.pods}"}}
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: "{team}", namespace: tools}
-data: {owner: "{values.pods}"}
+data: {owner: "{values.owner}"}
 """
 
 
@@ -32,11 +32,16 @@ def test_a_templates_file_is_filled_in_for_each_team_and_a_value_stays_text(tmp_
     (tmp_path / "platform").mkdir()
     written(tmp_path, TENANT, "platform/tenant.yaml")
     hostile = '1"}}\n---\nkind: Secret\n{team}'
-    spec = company(team("shop", values={"pods": hostile}), "pay", values={"pods": 20}, manifests=["tenant.yaml"])
+    spec = company(
+        team("shop", values={"pods": 5, "owner": hostile}),
+        "pay",
+        values={"pods": 20, "owner": 20},
+        manifests=["tenant.yaml"],
+    )
     saved(tmp_path, {"team_templates": spec.pop("team_templates")}, "platform/templates.yaml")
     found = manifests_of(load(saved(tmp_path, spec | {"include": ["platform/templates.yaml"]}, "kubegrant.yaml")))
     assert {name: (each.body, each.labels.get(TEAM)) for name, each in found.items()} == {
-        "ResourceQuota shop-dev/default": ({"spec": {"hard": {"pods": hostile}}}, "shop"),
+        "ResourceQuota shop-dev/default": ({"spec": {"hard": {"pods": "5"}}}, "shop"),
         "ConfigMap tools/shop": ({"data": {"owner": hostile}}, None),
         "ResourceQuota pay-dev/default": ({"spec": {"hard": {"pods": "20"}}}, "pay"),
         "ConfigMap tools/pay": ({"data": {"owner": "20"}}, None),
@@ -65,6 +70,8 @@ def test_adopt_is_not_sent_to_kubernetes():
         (item("v1", "ResourceQuotas", "a", "shop"), "has no such kind"),
         (item("v1", "List", "a", "shop", items=[item(RBAC, "Role", "a", "shop")]), "has no such kind"),
         (quota("Shop"), "not a valid namespace name"),
+        (quota("shop", pods="lots"), "'lots', for 'pods', is not a quantity"),
+        (item("v1", "LimitRange", "a", "shop", spec={"limits": [{"max": {"memory": "4GB"}}]}), "is not a quantity"),
         (quota("shop", "../a"), "not a valid name"),
         (quota("shop") | {"rbac_roles": {"view": [grant("dev", "shop")]}}, "is a section of the spec"),
         ({"kind": "ResourceQuota"}, "not a Kubernetes object"),

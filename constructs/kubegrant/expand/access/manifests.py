@@ -16,12 +16,14 @@ from kubegrant.expand.operators.rollouts import MANAGER_KIND
 from kubegrant.expand.teams.bounds import namespaces_by_team
 from kubegrant.kube.markers import OURS, TEAM
 from kubegrant.kube.names import CRD_KIND, guards_namespace
-from kubegrant.kube.objects import Resource
+from kubegrant.kube.objects import Resource, nested
+from kubegrant.kube.quantities import amount_of
 from kubegrant.spec.document import Spec
 from kubegrant.spec.fields import refuse_terraform_objects
 from kubegrant.spec.manifests import ManifestMetadata, ManifestOptions
 from kubegrant.spec.merging import entries_of, triples, with_value
 
+_AMOUNTS_OF_A_LIMIT = ("default", "defaultRequest", "max", "maxLimitRequestRatio", "min")
 _FOR_BINDINGS = "grant the role under `rbac_roles`, or take the binding over under `adopted`"
 _REFUSED_KINDS = {
     "ArgoCD": "declare it under `argocd`, with `mode: operator`",
@@ -73,7 +75,23 @@ def _manifest_of(entry: Entries) -> tuple[ManifestOptions, Manifest]:
     if guards_namespace(item.kind) and has_unknowns(item.manifest()):
         message = f"a {item.kind} is written before any access is granted, when Terraform has resolved no value yet"
         raise InvalidValue(message, "pass literal text")
+    for name, value in _quantities_in(item):
+        if amount_of(str(value).strip()) is None:
+            message = f"{quoted(str(value))}, for {quoted(name)}, is not a quantity"
+            raise InvalidValue(message, "write a number with or without a unit, such as 20, 500m or 4Gi")
     return options, Manifest.of(replace(item, labels={**OURS, **item.labels}))
+
+
+def _quantities_in(item: Resource) -> Iterator[tuple[str, object]]:
+    """Yields the amounts of a quota or a limit range, by resource. One that the API server refuses stops all grants."""
+    spec, parts = item.body.get("spec"), []
+    if item.key.qualified_kind == "ResourceQuota":
+        parts = [nested(spec, "hard")]
+    elif item.key.qualified_kind == "LimitRange" and isinstance(limits := nested(spec, "limits"), list):
+        parts = [nested(limit, key) for limit in limits for key in _AMOUNTS_OF_A_LIMIT]
+    for amounts in parts:
+        if isinstance(amounts, Mapping):
+            yield from ((name, value) for name, value in amounts.items() if value is not None)
 
 
 def _shape_problems(entry: Entries) -> Iterator[Problem]:
