@@ -38,15 +38,20 @@ def test_it_leaves_the_cluster_and_the_state_as_a_whole_plan_would(cli, shared_s
     def address_of(group):
         return f"kubernetes_role_binding_v1.default_{name_of(group)}"
 
-    project.write(viewers("leaves", "revoked", "edited", "deleted", "forgotten", "tainted"))
+    project.write(viewers("leaves", "revoked", "edited", "deleted", "forgotten", "tainted", "cut-off"))
     project.deploy()
     sandbox.cluster.patch(bindings_path("default", name_of("edited")), {"subjects": [user("eve")]})
     for group in ("deleted", "revoked"):
         sandbox.cluster.request("DELETE", bindings_path("default", name_of(group)))
     terraform("state", "rm", address_of("forgotten"))
     terraform("taint", address_of("tainted"))
+    state_file = tmp_path / "state/terraform.access.tfstate"
+    state = json.loads(state_file.read_text())
+    [cut_off] = [resource for resource in state["resources"] if "cut-off" in resource["name"]]
+    cut_off["instances"] = []  # as when an apply is killed while it creates the binding
+    state_file.write_text(json.dumps(state))
 
-    stays = ("edited", "deleted", "forgotten", "tainted", "joins")
+    stays = ("edited", "deleted", "forgotten", "tainted", "cut-off", "joins")
     project.write(viewers(*stays, reason="second"))
     project.deploy()
 

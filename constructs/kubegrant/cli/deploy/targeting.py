@@ -71,14 +71,15 @@ def _fitted(
         return stack.config, ""
     in_state = {_address_of(resource): resource["instances"] for resource in resources}
 
-    live = reading.live
-    to_import = {entry.address for entry in bindings if entry.item.key in live.objects} - in_state.keys()
-    config = _without_imports(stack.config, {entry.address for entry in bindings} - to_import)
-    settled = {
-        entry.address: entry
-        for entry in unchanged
-        if _is_only(in_state.get(entry.address, ()), live.metadata(entry.item.key)["uid"])
+    # An address alone proves nothing: an apply that was killed leaves it in the state with no instance.
+    unrecorded = {
+        entry.address
+        for entry in bindings
+        if entry.item.key in reading.live.objects
+        and not _is_only(in_state.get(entry.address, ()), reading.live.metadata(entry.item.key)["uid"])
     }
+    config = _without_imports(stack.config, {entry.address for entry in bindings} - unrecorded)
+    settled = {entry.address: entry for entry in unchanged if entry.address not in unrecorded}
     # `finish` stands for all that it waits for, which keeps the arguments short.
     steps = config["resource"]["terraform_data"]
     awaited = [address for address in steps[FINISH_STEP]["depends_on"] if address not in settled]
