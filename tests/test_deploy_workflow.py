@@ -12,9 +12,10 @@ import yaml
 from kubegrant.cli.pipelines import LOGINS
 from kubegrant.sandbox.tools import pinned_tools
 from tests.support import saved, written
-from tests.support.cluster import says
+from tests.support.cluster import create_bindings, says
 from tests.support.deploys import DeployedProject, cloud_commands, deployers_kubeconfig
 from tests.support.git import git
+from tests.support.manifests import binding, user
 from tests.support.specs import grant, granting
 
 
@@ -120,6 +121,13 @@ def test_the_documented_deployer_deploys_the_new_project_and_revokes_before_an_a
     assert "no drift" in runner.step("Deploy")[1]
     assert says(kube_sandbox, True, "list", "pods", groups=["shop-developers"], namespace="team-shop")
     assert runner.step("See what awaits approval")[0] == {}
+
+    # Drift fails no cluster's job, since production waits for those.
+    create_bindings(kube_sandbox, binding("edit", user("eve"), name="hotfix", namespace="default"))
+    assert runner.step("Deploy")[0] == runner.step("See what awaits approval")[0] == {"has-drift": "true"}
+    runner.step("Report drift", 1)
+    assert "drift" not in runner.jobs("deploy.yml")["deploy-approved"]["needs"]
+    assert runner.step("Deploy", 2, KUBECONFIG=os.devnull)[0] == {}
 
     project.write({"namespaces": [{"name": "team-shop"}]} | granting(view=[grant("joiner", "team-shop")]))
     runner.step("Revoke")

@@ -215,7 +215,7 @@ def test_an_old_commit_is_not_deployed_when_the_newest_cant_be_fetched(origin, v
 
 
 INSTALL, DEPLOY = "sandbox install --deploy-only --link .venv/bin", "deploy --cluster prod --yes"
-REVOKE = "revoke --cluster prod --yes"
+REVOKE, DRY_RUN = "revoke --cluster prod --yes", "deploy --cluster prod --dry-run"
 
 
 @pytest.mark.parametrize(
@@ -224,7 +224,7 @@ REVOKE = "revoke --cluster prod --yes"
         ("deploy", "kubeconfig", "nothing", [INSTALL, DEPLOY]),
         ("deploy", "eks", "sandbox", [INSTALL, DEPLOY]),
         ("deploy-approved", "gke", "^deploy", [INSTALL, DEPLOY, REVOKE]),
-        ("revoke", "aks", "nothing", [REVOKE]),
+        ("revoke", "aks", "nothing", [REVOKE, INSTALL, DRY_RUN]),
     ],
 )
 def test_a_job_logs_in_and_goes_on_whatever_fails(job, auth, failing, calls, cli, variables, tmp_path):
@@ -236,7 +236,7 @@ def test_a_job_logs_in_and_goes_on_whatever_fails(job, auth, failing, calls, cli
     script = f"""#!/bin/sh
         [ "$2" != --list ] || exec {sys.executable} -m kubegrant.cli "$@"
         [ "$KUBECONFIG" = /dev/null ] || kubectl config get-contexts "our production" || exit 1
-        echo "$*" | tee -a "{tmp_path}/log" | grep -qv -e "{failing}"
+        echo "$*" | tee -a "{tmp_path}/log" | grep -qv -e "{failing}" || exit 2
     """
     written(tmp_path, script, "kubegrant").chmod(0o755)
     own = {"PATH": f"{tmp_path}{os.pathsep}{WITH_KUBEGRANT}", "CI_DEFAULT_BRANCH": "main", "TMPDIR": tmp_path}
@@ -246,3 +246,16 @@ def test_a_job_logs_in_and_goes_on_whatever_fails(job, auth, failing, calls, cli
     done = run_section(job, "after_script", clone_at(origin, first), variables | own, pipeline)
     assert ((tmp_path / "log").read_text().splitlines(), done.returncode) == (calls, failing != "nothing"), done.stdout
     assert ("id_tokens" in pipeline[".cluster"]) == (auth != "kubeconfig")
+
+
+@pytest.mark.parametrize(("job", "approval"), [("deploy", "no"), ("revoke", "yes")])
+@pytest.mark.parametrize("has_drift", [False, True])
+def test_drift_fails_a_job_for_which_no_deploy_waits(job, approval, has_drift, origin, variables, tmp_path):
+    written(tmp_path, f'#!/bin/sh\n[ "$1" != deploy ] || exit {has_drift:d}\n', "kubegrant").chmod(0o755)
+    folder = clone_at(origin, "main")
+    own = variables | {"PATH": f"{tmp_path}{os.pathsep}{WITH_KUBEGRANT}", "CLUSTER": "dev", "APPROVAL": approval}
+    own |= {"CI_DEFAULT_BRANCH": "main", "CI_PROJECT_DIR": folder, "CI_JOB_ID": 9}
+    assert run_section(job, "after_script", folder, own).returncode == 0
+    done = run_section("drift", "script", folder, own)
+    assert (done.returncode, done.stdout.split()[:1]) == ((1, ["dev"]) if has_drift else (0, []))
+    assert [need["job"] for need in PIPELINE["deploy-approved"]["needs"]] == ["deploy"]

@@ -195,16 +195,26 @@ clusters:
     # fails, or if its time is up.
     - |
       status=0
-      if [ "$ONLY_REVOKE" != true ]; then
+      deploy() {
         timeout 8m kubegrant sandbox install --deploy-only --link .venv/bin || status=1
-        timeout --foreground 35m kubegrant deploy --cluster "$CLUSTER" --yes || status=1
-      fi
+        timeout --foreground 35m kubegrant deploy --cluster "$CLUSTER" "$1" || case $? in
+          1) echo "$CLUSTER" > "$CI_PROJECT_DIR/drift-$CI_PIPELINE_ID-$CI_JOB_ID" ;;
+          3) ;; # a dry run has found something to approve
+          *) status=1 ;;
+        esac
+      }
+      [ "$ONLY_REVOKE" = true ] || deploy --yes
       # A newer commit's revocation does not wait for an approved deploy, which may have undone it.
       if [ "$APPROVAL" != no ]; then
         check_out_newest || status=1
         kubegrant revoke --cluster "$CLUSTER" --yes || test $? = 3 || status=1
       fi
+      [ "$ONLY_REVOKE" != true ] || deploy --dry-run
       exit "$status"
+  artifacts:
+    when: always
+    expire_in: 1 day
+    paths: [drift-$CI_PIPELINE_ID-$CI_JOB_ID]
 
 # One job at a time for each cluster. Their order does not matter: each deploys the newest commit.
 deploy:
@@ -226,6 +236,25 @@ revoke:
   environment: $CLUSTER-revoke
   variables:
     ONLY_REVOKE: "true"
+
+# Drift fails a job of its own, so that a hand-made binding in one cluster holds up no other.
+drift:
+  stage: deploy
+  needs:
+    - {job: deploy, optional: true}
+    - {job: revoke, optional: true}
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+      when: always
+  timeout: 5m
+  variables:
+    GIT_STRATEGY: none
+  script:
+    - |
+      if cat drift-"$CI_PIPELINE_ID"-* 2> /dev/null; then
+        echo "These have drifted, and their jobs' logs say how. Remove that access, adopt it, or list it as unmanaged."
+        exit 1
+      fi
 
 deploy-approved:
   extends: .cluster

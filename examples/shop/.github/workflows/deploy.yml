@@ -106,6 +106,19 @@ jobs:
       context: ${{ matrix.context }}
       revoke-again: true
 
+  # Drift fails a job of its own, so that a hand-made binding in one cluster holds up no other.
+  drift:
+    needs: [deploy, revoke]
+    if: ${{ always() && (needs.deploy.outputs.has-drift == 'true' || needs.revoke.outputs.has-drift == 'true') }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    permissions: {}
+    steps:
+      - name: Report drift
+        run: |
+          echo "A cluster has drifted, and its job's log says how. Remove that access, adopt it, or list it as unmanaged."
+          exit 1
+
   # No file can protect an environment, so this fails if a setting is missing. It holds up no other job.
   settings:
     needs: clusters

@@ -22,6 +22,8 @@ on:
     outputs:
       is-due:
         value: ${{ jobs.cluster.outputs.is-due }}
+      has-drift:
+        value: ${{ jobs.cluster.outputs.has-drift }}
 
 jobs:
   cluster:
@@ -40,6 +42,7 @@ jobs:
       TF_CLI_ARGS_apply: -lock-timeout=10m # the jobs of several clusters may share a stack
     outputs:
       is-due: ${{ steps.compare.outputs.is-due }}
+      has-drift: ${{ steps.compare.outputs.has-drift || steps.deploy.outputs.has-drift }}
     steps:
       # Not the commit that started the run, or running an old one again would bring revoked access back.
       - uses: actions/checkout@v5
@@ -89,12 +92,21 @@ jobs:
         id: compare
         if: ${{ inputs.only-revoke }}
         run: |
-          kubegrant deploy --cluster "$CLUSTER" --dry-run || { test $? = 3 && echo "is-due=true" >> "$GITHUB_OUTPUT"; }
+          kubegrant deploy --cluster "$CLUSTER" --dry-run || case $? in
+            1) echo "has-drift=true" >> "$GITHUB_OUTPUT" ;;
+            3) echo "is-due=true" >> "$GITHUB_OUTPUT" ;;
+            *) exit 2 ;;
+          esac
 
       # This revokes even if the tools are missing, if a stack fails, or if its time is up.
       - name: Deploy
+        id: deploy
         if: ${{ always() && !inputs.only-revoke && steps.login.outcome == 'success' }}
-        run: timeout --foreground 35m kubegrant deploy --cluster "$CLUSTER" --yes
+        run: |
+          timeout --foreground 35m kubegrant deploy --cluster "$CLUSTER" --yes || case $? in
+            1) echo "has-drift=true" >> "$GITHUB_OUTPUT" ;;
+            *) exit 2 ;;
+          esac
 
       # A newer commit's revocation does not wait for this job, so the deploy may have undone it.
       - uses: actions/checkout@v5
