@@ -51,6 +51,20 @@ metadata: {name: kubegrant-deployer}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kubegrant-deployer}
 subjects: [{kind: ServiceAccount, name: kubegrant, namespace: kube-system}]
 ---
+# backend: kubernetes, in the backend's namespace
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: kubegrant-state, namespace: kube-system}
+rules:
+  - {apiGroups: [""], resources: [secrets], verbs: [get, list, create, update, delete]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: kubegrant-deployer, namespace: kube-system}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: kubegrant-state}
+subjects: [{kind: ServiceAccount, name: kubegrant, namespace: kube-system}]
+---
 # local_users, in the namespace of each Argo CD
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -18,7 +18,7 @@ DEPLOYERS_OWN = {"unmanaged": [{"binding": "kubegrant-deployer", "reason": "the 
 def deployers_kubeconfig(sandbox, argocd_namespace=None):
     """Creates the documented deployer, and returns the path of its kubeconfig."""
     objects = [*yaml.safe_load_all((EXAMPLES / "deployer.yaml").read_text())]
-    for item in [item for item in objects if item["kind"] in ("Role", "RoleBinding")]:
+    for item in [item for item in objects if item["metadata"].get("namespace") == "openshift-gitops"]:
         item["metadata"]["namespace"] = argocd_namespace
         if not argocd_namespace:
             objects.remove(item)

@@ -8,6 +8,7 @@ import pytest
 
 from kubegrant.sandbox.processes import LOOPBACK
 from tests.support.cluster import live, says
+from tests.support.deploys import deployers_kubeconfig
 from tests.support.files import saved
 from tests.support.specs import grant, granting
 from tests.support.stacks import app_of
@@ -59,7 +60,9 @@ def contend(kube_sandbox, tmp_path, monkeypatch):
     return run
 
 
-def test_two_applies_contend_for_a_lease(contend, kube_sandbox):
+def test_two_applies_of_the_documented_deployer_contend_for_a_lease(contend, kube_sandbox, monkeypatch):
+    monkeypatch.setenv("KUBECONFIG", str(deployers_kubeconfig(kube_sandbox)))
+
     def is_locked():
         lease = live(kube_sandbox, "lease", "lock-tfstate-default-kubegrant-access", "kube-system")
         return lease and lease["spec"].get("holderIdentity")
