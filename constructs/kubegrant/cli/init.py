@@ -19,7 +19,7 @@ from kubegrant.sources.terraform.synth import has_app
 from kubegrant.spec.backend import STATE_PREFIX
 from kubegrant.spec.schema import json_schema
 
-_GITIGNORE_LINES = (".venv/", "__pycache__/", "cdktf.out/", "# State holds Argo CD tokens.", "*.tfstate", "*.tfstate.*")
+_GITIGNORE_LINES = (".venv/", "__pycache__/", "cdktf.out/", "*.tfstate", "*.tfstate.*")
 _CDKTF_JSON = {"language": "python", "app": "python main.py", "projectId": "kubegrant", "sendCrashReports": "false"}
 
 HELP = Help(

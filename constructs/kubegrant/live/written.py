@@ -167,7 +167,8 @@ def with_live_keys(item: KubeObject, live: Json) -> KubeObject:
         ours = {*wanted, *_declared_earlier(live, section)} - {*_MARKERS}
         present = (live["metadata"].get(section) or {}).items()
         kept = {key: text for key, text in present if key in ours or changes_access(item.kind, section, key, text)}
-        found[section] = kept | {key: text for key, text in wanted.items() if has_unknowns([key, text])}
+        uncompared = {key: text for key, text in wanted.items() if key in _MARKERS or has_unknowns([key, text])}
+        found[section] = kept | uncompared
     return replace(item, labels=found["labels"], annotations=found["annotations"])
 
 

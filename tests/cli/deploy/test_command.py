@@ -19,7 +19,7 @@ from tests.support import ROOT, saved, written
 from tests.support.apps import AppFolder
 from tests.support.cluster import bindings_path, create_bindings, says, stored_bindings
 from tests.support.deploys import DEPLOYERS_OWN, DeployedProject, deployers_kubeconfig
-from tests.support.manifests import binding, user
+from tests.support.manifests import binding, group, user
 from tests.support.specs import argocd_spec, grant, granting
 from tests.support.teams import quota
 
@@ -57,7 +57,21 @@ def test_only_what_differs_is_deployed_and_no_failure_stops_a_revocation(cli, sa
     create_bindings(sandbox, binding("edit", user("eve"), name="hotfix", namespace="default"))
     output = project.deploy(1, JSII_NODE="false")
     assert "Nothing to deploy" in output and "RoleBinding default/hotfix" in output
+    assert project.deploy(1, "--dry-run") == output
     sandbox.cluster.request("DELETE", bindings_path("default", "hotfix"))
+
+    create_bindings(sandbox, binding("view", group("a"), name="twin", namespace="default"))
+    project.write(granting(view=[grant("stays", "default"), grant("joiner", "nowhere")]))
+    output = project.deploy(3, "--dry-run")
+    assert re.findall(r"! (.*) keeps view through (.*),", output) == [("Group a", "RoleBinding default/twin")]
+    assert "! Namespace nowhere does not exist" in output
+    sandbox.cluster.request("DELETE", bindings_path("default", "twin"))
+
+    project.write(viewers("stays", "b", "c", "old-name") | {"rbac_rols": {}})
+    assert "not revoked: RoleBinding default/view-a-" in project.deploy(2)
+    written(project.folder, "rbac_roles: [", "kubegrant.yaml")
+    assert "nothing was revoked" in project.deploy(2)
+    project.write(viewers("stays", "a", "b", "c", "old-name"))
 
     # An edit by hand is undone, with the change of a name.
     [name] = [name for name in stored_bindings(sandbox, "default") if "stays" in name]
@@ -66,9 +80,7 @@ def test_only_what_differs_is_deployed_and_no_failure_stops_a_revocation(cli, sa
     project.write(viewers("stays", "a", "b", "c", "new-name"))
     output = project.deploy()
     assert "revoked:" not in output  # Terraform has replaced the name, and nothing was taken before that
-    assert [may_list_pods(sandbox, group != "old-name", group) for group in ("stays", "old-name", "new-name")] == [
-        True
-    ] * 3
+    assert all(may_list_pods(sandbox, name != "old-name", name) for name in ("stays", "old-name", "new-name"))
     assert project.is_settled()
 
     check = {"as_group": "joiner", "verb": "list", "resource": "pods", "namespace": "default", "expected": "no"}
@@ -178,6 +190,9 @@ def test_a_deploy_tells_what_it_does_to_namespaces_and_accounts_and_then_settles
     project.deploy()
     assert project.is_settled()
 
+    project.write(spec("writer", {"name": "tells", "labels": labels}, {"name": "leaves"}) | guards)
+    assert "Namespace" not in project.deploy(3, "--dry-run")
+
     project.write(spec("writer", {"name": "tells"}))
     output = project.deploy()
     assert "role/writer, in place of the AWS role" in output and "access changes." not in output
@@ -259,7 +274,8 @@ APP = """
 
 
 @pytest.mark.slow
-def test_an_app_is_judged_by_what_it_declares_now_and_a_stopped_deploy_still_revokes(sandbox, tmp_path):
+@pytest.mark.parametrize("stopping", ["SIGTERM", "SIGHUP"])
+def test_an_app_is_judged_by_what_it_declares_now_and_a_stopped_deploy_still_revokes(stopping, sandbox, tmp_path):
     app = AppFolder(tmp_path / "app").write(APP)
     project = DeployedProject(app.path, sandbox, sandbox.kubeconfig)
     assert "Stacks to deploy: teams\n" in project.deploy(GROUPS="stays a b")
@@ -273,8 +289,9 @@ def test_an_app_is_judged_by_what_it_declares_now_and_a_stopped_deploy_still_rev
     try:
         eventually(started.exists, "Terraform to start the slow resource", seconds=300)
     finally:
-        process.send_signal(signal.SIGTERM)
+        process.send_signal(signal.Signals[stopping])
     output, _ = process.communicate()
     assert process.returncode == 130 and "only Terraform can compare all of own" in output, output
-    assert [may_list_pods(sandbox, group == "stays", group) for group in ("stays", "b", "joiner")] == [True] * 3
+    assert "was stopped part-way" in output
+    assert all(may_list_pods(sandbox, name == "stays", name) for name in ("stays", "b", "joiner"))
     assert not [*tmp_path.rglob("*.lock.info")]

@@ -89,6 +89,8 @@ def _deploy(stack: Stack, variables: Mapping[str, str], stop: threading.Event) -
         while process.poll() is None:
             if stop.wait(POLL_SECONDS):
                 _stop(process)
+    if process.returncode and stop.is_set():  # the framework takes an interrupted Terraform for a missing one
+        raise KubegrantError(f"the stack {stack.name} was stopped part-way. Its log is {log}")
     if process.returncode:
         raise KubegrantError("\n".join([f"the stack {stack.name} failed. Its whole log is {log}", *_errors_in(log)]))
     say(f"Deployed the stack {printable(stack.name)} in {time.monotonic() - start:.0f} s")

@@ -24,7 +24,7 @@ _AWS_AUTH_REMEDY = "ask for `get` on that one ConfigMap"
 _ACCESS_ENTRIES_UNSEEN = (
     "on EKS, access entries give access that the cluster does not show, and override aws-auth for the same principal"
 )
-_ACCESS_ENTRIES_REMEDY = "to count them, give the Terraform state that holds them with --from"
+_ACCESS_ENTRIES_REMEDY = "to count them in a question or an audit, give the Terraform state that holds them with --from"
 
 
 # The resources that are read besides roles and bindings, since they show what those lead to. Secrets are never listed.
