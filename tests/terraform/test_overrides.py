@@ -144,6 +144,7 @@ def test_drift_and_revoke_go_by_what_an_aspect_made(kube_sandbox, cli, tmp_path,
 def test_an_aspect_can_label_every_object_of_the_full_example(tmp_path):
     from kubegrant import RoleBindings
     from kubegrant.terraform.framework import TerraformResource
+    from kubegrant.terraform.project import ProjectLifecycle
 
     def label(node):
         if isinstance(node, TerraformResource) and node.terraform_resource_type == "kubernetes_manifest":
@@ -160,7 +161,8 @@ def test_an_aspect_can_label_every_object_of_the_full_example(tmp_path):
             "tolerations": [{"key": "spot", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 5}],
         }
         RoleBindings(new_stack(tmp_path, app=app)[1], "teams", rbac_roles=temporary, expiry=pod)
-        given = [entry for stack in app.node.children for entry in declared_in(stack.to_terraform())]
+        lifecycles = (node for node in app.node.find_all() if isinstance(node, ProjectLifecycle))
+        given = [entry for each in lifecycles for entry in Declared.read(each._declared().to_json()).entries]
         if is_labelled:
             for stack in app.node.children:
                 aspect(stack, label)
