@@ -90,7 +90,10 @@ def _status_of_drift(outcome: Outcome) -> int:
 
 @contextmanager
 def _stopped_by_signals(stop: threading.Event) -> Iterator[None]:
-    """Has the first signal to end set `stop` and raise KeyboardInterrupt. No later one cuts a revocation short."""
+    """On the first Ctrl-C, SIGTERM or SIGHUP, sets `stop` and raises KeyboardInterrupt.
+
+    Later ones are ignored, so that none cuts a revocation short.
+    """
 
     def interrupt(*_: object) -> None:
         if not stop.is_set():

@@ -75,7 +75,7 @@ def _kept_through_others(comparison: ClusterComparison) -> Iterator[str]:
 
 
 def _other_changes(comparison: ClusterComparison) -> Iterator[str]:
-    """Yields what happens to the existing objects that are no role or binding."""
+    """Yields what happens to objects other than roles and bindings, and each namespace that the deploy will miss."""
     holdings = comparison.holdings
     declared = {part.key for part in holdings.pending.spec.blueprint.parts()}
     unresolved = [key for key in declared if key.is_unknown]
