@@ -188,6 +188,9 @@ def test_a_deploy_tells_what_it_does_to_namespaces_and_accounts_and_then_settles
     guards = {"manifests": [quota("leaves", pods="1")]}
     project.write(spec("reader", {"name": "tells", "labels": labels}, {"name": "leaves"}) | guards)
     project.deploy()
+    # The stacks ran side by side, so none may have written to the cache of providers.
+    logs = [log.read_text() for log in tmp_path.glob("out/stacks/*/deploy.log")]
+    assert len(logs) == len(SPEC_PARTS) and not any("Installing hashicorp" in log for log in logs)
     assert project.is_settled()
 
     project.write(spec("writer", {"name": "tells", "labels": labels}, {"name": "leaves"}) | guards)

@@ -34,7 +34,7 @@ def carry_out(works: Sequence[ClusterWork], inputs: Inputs, stop: threading.Even
     # Tokens must be renewed whatever else fails.
     independent = [work.spec.stack_name("users") for work in works if not work.spec.stacks]
     readings = {stack.name: work.comparison.holdings.pending for work in works if work.comparison for stack in work.due}
-    with ThreadPoolExecutor(len(stacks) + len(works)) as pool:
+    with ThreadPoolExecutor(len(stacks) + 1 + len(works)) as pool:
         deploys = start_deploys([*stacks.values()], independent, readings, pool, stop)
         outcomes = [pool.submit(_finish, work, deploys, inputs, stop) for work in works]
         while not all(outcome.done() for outcome in outcomes):

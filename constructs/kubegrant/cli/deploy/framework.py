@@ -11,13 +11,14 @@ import subprocess
 import threading
 import time
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from kubegrant.base.problems import KubegrantError, printable
+from kubegrant.cli.deploy.providers import fill_cache
 from kubegrant.cli.deploy.targeting import targeting
 from kubegrant.cli.progress import say
 from kubegrant.kube.objects import nested
@@ -44,15 +45,17 @@ def start_deploys(
     pool: ThreadPoolExecutor,
     stop: threading.Event,
 ) -> dict[str, Future[None]]:
-    """Starts to deploy the stacks, each after those that it depends on. The pool needs a thread for each.
+    """Starts to deploy each stack after those that it depends on. The pool needs a thread for each, and one more.
 
     A stack is left out if one of those fails, unless it is `independent`. A failure is a KubegrantError.
     `readings` has what the comparison found in each stack's cluster.
     """
     futures: dict[str, Future[None]] = {}
     turn = threading.Semaphore(_STACKS_AT_ONCE)
+    cache = pool.submit(fill_cache, stacks if len(stacks) > 1 else ())
 
     def deploy_after(stack: Stack, earlier: dict[str, Future[None]]) -> None:
+        wait([cache])
         failed = [name for name, future in earlier.items() if future.exception()]
         if failed and stack.name not in independent:
             raise KubegrantError(f"the stack {stack.name} was not deployed, since it comes after {failed[0]}")

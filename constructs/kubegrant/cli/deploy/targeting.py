@@ -16,7 +16,7 @@ from pydantic_core import to_json
 
 from kubegrant.base.problems import KubegrantError
 from kubegrant.base.unknowns import template
-from kubegrant.cli.review.planning import terraform_cli
+from kubegrant.cli.deploy.providers import cache_variables
 from kubegrant.kube.added_keys import SECTIONS
 from kubegrant.kube.objects import Binding, KubeObject
 from kubegrant.kube.owners import FINISH_STEP, OWNER, PROJECT, project_owning
@@ -25,6 +25,7 @@ from kubegrant.live.declared import Declared, DeclaredObject, declared_texts
 from kubegrant.live.ownership import Whose
 from kubegrant.live.renaming import chosen_digests
 from kubegrant.live.revoke import PendingRevocations
+from kubegrant.sources.terraform import terraform_cli
 from kubegrant.sources.terraform.cdktf_out import Stack
 from kubegrant.sources.terraform.provider_fields import only_block
 
@@ -66,8 +67,8 @@ def _fitted(
 ) -> tuple[Config, str]:
     """Returns the configuration to deploy, and Terraform's arguments for it."""
     try:
-        resources = terraform_cli.pulled_state(stack).get("resources") or ()
-    except KubegrantError:  # the deploy itself will say why
+        resources = terraform_cli.pulled_state(stack, cache_variables()).get("resources") or ()
+    except (KubegrantError, OSError):  # the deploy itself will say why
         return stack.config, ""
     in_state = {_address_of(resource): resource["instances"] for resource in resources}
 

@@ -7,8 +7,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kubegrant.base.problems import Place, Problem, SpecError
-from kubegrant.cli.review.planning import terraform_cli
-from kubegrant.cli.review.planning.terraform_cli import FailedPlan
 from kubegrant.kube.names import CRD_KIND
 from kubegrant.kube.objects import Resource, nested
 from kubegrant.live.argocd_users.errors import namespace_missing_argocd
@@ -17,11 +15,13 @@ from kubegrant.sources.changes.pairing import change_between
 from kubegrant.sources.changes.plans import change_in_plan, merge_stacks
 from kubegrant.sources.changes.terraform_resources import PROVIDER_PREFIX, change_at, without_instance_key
 from kubegrant.sources.changes.terraform_snapshots import snapshot_of
+from kubegrant.sources.terraform import terraform_cli
 from kubegrant.sources.terraform.cdktf_out import Stack
 from kubegrant.sources.terraform.config_json import read_configurations
 from kubegrant.sources.terraform.project_steps import bookkeeping_among
 from kubegrant.sources.terraform.redaction import Redactor
 from kubegrant.sources.terraform.resources import Inventory
+from kubegrant.sources.terraform.terraform_cli import FailedPlan
 from kubegrant.spec.clusters import DEFAULT_CLUSTER
 
 # Terraform and its Kubernetes provider give their errors no codes, so those can only be matched by their wording. An
