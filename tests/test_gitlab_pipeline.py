@@ -249,9 +249,9 @@ def test_a_job_logs_in_and_goes_on_whatever_fails(job, auth, failing, calls, cli
 
 
 @pytest.mark.parametrize(("job", "approval"), [("deploy", "no"), ("revoke", "yes")])
-@pytest.mark.parametrize("has_drift", [False, True])
-def test_drift_fails_a_job_for_which_no_deploy_waits(job, approval, has_drift, origin, variables, tmp_path):
-    written(tmp_path, f'#!/bin/sh\n[ "$1" != deploy ] || exit {has_drift:d}\n', "kubegrant").chmod(0o755)
+@pytest.mark.parametrize(("status", "has_drift"), [(0, False), (1, True), (3, False), (4, True)])
+def test_drift_fails_a_job_for_which_no_deploy_waits(job, approval, status, has_drift, origin, variables, tmp_path):
+    written(tmp_path, f'#!/bin/sh\n[ "$1" != deploy ] || exit {status}\n', "kubegrant").chmod(0o755)
     folder = clone_at(origin, "main")
     own = variables | {"PATH": f"{tmp_path}{os.pathsep}{WITH_KUBEGRANT}", "CLUSTER": "dev", "APPROVAL": approval}
     own |= {"CI_DEFAULT_BRANCH": "main", "CI_PROJECT_DIR": folder, "CI_JOB_ID": 9}

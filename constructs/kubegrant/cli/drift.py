@@ -88,7 +88,7 @@ def as_text(report: DriftReport, style: Style = plain) -> str:
         summary += ", but Argo CD's policy could not be read in full"
     if report.left_out:
         summary += f", {len(report.left_out)} left out"
-    return "\n".join((*(_line(drift, style) for drift in report.found), summary))
+    return "\n".join((*(as_line(drift, style) for drift in report.found), summary))
 
 
 def _as_json(report: DriftReport) -> dict[str, object]:
@@ -100,7 +100,7 @@ def _as_json(report: DriftReport) -> dict[str, object]:
     }
 
 
-def _line(found: Drift, style: Style) -> str:
+def as_line(found: Drift, style: Style) -> str:
     note = f"marked as managed by {found.owner}" if found.owner else str(found.place or "")
     if found.defined_by is DefinedBy.KUBERNETES:
         note = "differs from Kubernetes' bootstrap policy"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,14 +12,16 @@ from kubegrant.expand.argocd.users import RBAC_CONFIG
 from kubegrant.expand.blueprint import LoadedSpec
 from kubegrant.expand.operators.published import PublishedSecret
 from kubegrant.kube.cluster.client import Cluster
-from kubegrant.kube.objects import nested
+from kubegrant.kube.objects import ObjectKey, nested
 from kubegrant.kube.owners import LIVE_LISTING, SPEC_PARTS
 from kubegrant.live.argocd_users.inspection import inspect_tokens, namespaces_with_users
 from kubegrant.live.argocd_users.status import UserStatus, are_fine
 from kubegrant.live.declared import UNRESOLVED, Declared, declared_texts
+from kubegrant.live.diff import DriftState
 from kubegrant.live.drift.argocd import is_line_of_others
 from kubegrant.live.drift.compare import Drift
 from kubegrant.live.drift.run import DriftReport, find_drift
+from kubegrant.live.objects import ACCESS_KINDS
 from kubegrant.live.receipts import ARGOCD, UNMARKED, Holdings, Receipt, long_digest
 from kubegrant.live.revoke import PendingRevocations, find_revocations
 from kubegrant.live.unresolved import unresolved_users
@@ -150,6 +153,24 @@ class ClusterComparison:
         )
 
     @property
+    def access_of_others(self) -> list[Drift]:
+        """The undeclared access that is not the project's, so that no revocation takes it away."""
+        return [
+            drift
+            for drift in self.drift.found
+            if is_line_of_others(drift)
+            or (
+                drift.state is DriftState.UNDECLARED
+                and drift.item.key.qualified_kind in ACCESS_KINDS
+                and drift.item.key not in self._own_keys
+            )
+        ]
+
+    @cached_property
+    def _own_keys(self) -> set[ObjectKey]:
+        return {*self.holdings.keys, *(item.key for item in self.holdings.pending.spec.blueprint.objects())}
+
+    @property
     def _users_stack(self) -> str:
         return self.holdings.pending.spec.stack_name("users")
 
@@ -157,8 +178,8 @@ class ClusterComparison:
     def _access_differs(self) -> bool:
         """Whether the project's roles, bindings or guards differ from the declared ones, whatever the receipt says."""
         pending = self.holdings.pending
-        own = {*self.holdings.keys, *(item.key for item in pending.spec.blueprint.objects())}
-        return bool(pending.revocations or pending.left) or any(drift.item.key in own for drift in self._own_drift)
+        has_drift = any(drift.item.key in self._own_keys for drift in self._own_drift)
+        return bool(pending.revocations or pending.left) or has_drift
 
     @property
     def _own_drift(self) -> list[Drift]:

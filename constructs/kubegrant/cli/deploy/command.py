@@ -11,7 +11,7 @@ from kubegrant.base.problems import KubegrantError, crash_report, printable
 from kubegrant.cli import drift
 from kubegrant.cli.deploy.execution import Outcome, carry_out
 from kubegrant.cli.deploy.preparation import ClusterWork, declared_work, prepare
-from kubegrant.cli.deploy.summary import print_errors, print_outcome, print_plan
+from kubegrant.cli.deploy.summary import print_access_of_others, print_errors, print_outcome, print_plan
 from kubegrant.cli.help import Help
 from kubegrant.cli.options import add_cluster
 from kubegrant.cli.output import print_error, warn
@@ -35,6 +35,7 @@ HELP = Help(
         1: "You answered no, or there is drift that a deploy does not undo.",
         2: "Something could not be read, deployed or revoked.",
         3: "This was a dry run, and there is something to do.",
+        4: "This was a dry run, and there is something to do, and also undeclared access of others.",
         130: "The command was stopped, by Ctrl-C, SIGTERM or SIGHUP.",
     },
 )
@@ -67,7 +68,8 @@ def run(arguments: Namespace) -> int:
             work.due or work.has_revocations or not (work.comparison or work.is_unreachable) for work in works
         )
         if arguments.dry_run and (has_work or any(work.errors for work in works)):
-            return 2 if print_errors(works) else 3
+            has_drift = print_access_of_others(works)
+            return 2 if print_errors(works) else 4 if has_drift else 3
         if has_work and not (arguments.yes or _user_agrees(works)):
             return 1
         if arguments.dry_run:

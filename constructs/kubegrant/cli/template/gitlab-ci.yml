@@ -302,7 +302,7 @@ clusters:
       deploy() {
         timeout 8m kubegrant sandbox install --deploy-only --link .venv/bin || status=1
         timeout --foreground 35m kubegrant deploy --cluster "$CLUSTER" "$1" || case $? in
-          1) echo "$CLUSTER" > "$CI_PROJECT_DIR/drift-$CI_PIPELINE_ID-$CI_JOB_ID" ;;
+          1 | 4) echo "$CLUSTER" > "$CI_PROJECT_DIR/drift-$CI_PIPELINE_ID-$CI_JOB_ID" ;;
           3) ;; # a dry run has found something to approve
           *) status=1 ;;
         esac

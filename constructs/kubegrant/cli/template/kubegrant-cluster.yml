@@ -178,6 +178,7 @@ jobs:
           kubegrant deploy --cluster "$CLUSTER" --dry-run || case $? in
             1) echo "has-drift=true" >> "$GITHUB_OUTPUT" ;;
             3) echo "is-due=true" >> "$GITHUB_OUTPUT" ;;
+            4) printf '%s=true\n' is-due has-drift >> "$GITHUB_OUTPUT" ;;
             *) exit 2 ;;
           esac
 
