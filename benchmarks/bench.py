@@ -21,6 +21,7 @@ from kubegrant.sandbox.processes import eventually
 SMALL, LARGE = 1_000, 10_000
 DEPLOY, REVOKE = (KUBEGRANT, "deploy", "--yes"), (KUBEGRANT, "revoke", "--yes")
 _ADDRESSES = ("address", "lock_address", "unlock_address")  # of the backend `http`
+_BINDING = "kubernetes_role_binding_v1"
 
 HAND_WRITTEN = """
 terraform {
@@ -191,6 +192,12 @@ class BareApp(Deployed):
         self._write(0)
         bench.run(self.folder, *self.command)
 
+    def remove_a_group_by_target(self) -> Cost:
+        """The floor under `kubegrant deploy`: Terraform is told which flat bindings go, so it plans no others."""
+        group = rbac_roles(self._grants)["view"][-1]["group_id"]
+        targets = " ".join(f"-target={_BINDING}.{namespace}_{group}" for namespace in NAMESPACES)
+        return self.remove_a_group("env", f"TF_CLI_ARGS_apply={targets}", *self.command)
+
     def _write(self, grants: int) -> None:
         groups = [group["group_id"] for group in rbac_roles(grants)["view"]]
         members = {group: [group] for group in groups} if self._layout == "flat" else {"groups": groups}
@@ -208,7 +215,7 @@ class BareApp(Deployed):
             "terraform.required_providers.kubernetes": {"source": "hashicorp/kubernetes", "version": "2.38.0"},
             "provider.kubernetes": {"config_path": "~/.kube/config"},
         }
-        resources = {"resource.kubernetes_role_binding_v1": bindings} if bindings else {}
+        resources = {f"resource.{_BINDING}": bindings} if bindings else {}
         (self.folder / "stack.json").write_text(json.dumps(sections | resources))
 
 

@@ -40,3 +40,6 @@ def floor(layout: str, grants: int, first: Cost, change: Cost, runs: int = 1) ->
         app, what = BareApp(bench, layout), f"Floor: cdktf without kubegrant, {grants:,} {layout}"
         yield speed_of(f"{what}: first", app.deploy(grants), first)
         yield speed_of(f"{what}: a change", median_of(runs, app.remove_a_group), change)
+        if layout == "flat":
+            app.deploy(grants)
+            yield speed_of(f"{what}: a change, with -target", median_of(runs, app.remove_a_group_by_target), change)
