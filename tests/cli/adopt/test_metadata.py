@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support import saved, written
-from tests.support.manifests import binding, manifest, manifest_list, user
+from tests.support.manifests import binding, manifest, manifest_list, role, rule, service_account, user
 from tests.support.specs import loaded
 
 ROLE_ARN = {"eks.amazonaws.com/role-arn": "arn:aws:iam::123456789012:role/ci"}
@@ -107,6 +107,23 @@ unmanaged: [{namespaces: ["preview-*"], reason: CI makes them}, {binding: deploy
     assert adopted == [["shop"], ["web"], ["ann"]]
     assert "skipped RoleBinding preview-7/ann: it is unmanaged: CI makes them" in said
     assert "so this may repeat what it declares" in imported(account("ci"), spec=spec + "rols: []")[1]
+
+
+@pytest.mark.parametrize("options", [[], ["-n", "ci"]])
+def test_nothing_that_the_deployer_needs_is_adopted(options, imported):
+    deployer, reads = service_account("deployer", "ci"), rule("get", "secrets")
+    proposal, said = imported(
+        *(account("deployer", "ci"), account("builder", "ci"), role("deployer", reads)),
+        *(role(name, reads, namespace="ci") for name in ("state", "builder")),
+        binding("deployer", deployer, name="deployer"),
+        binding("state", deployer, name="deployer", namespace="ci", role_kind="Role"),
+        binding("builder", service_account("builder", "ci"), name="builder", namespace="ci", role_kind="Role"),
+        spec="unmanaged: [{binding: deployer, reason: its own}]",
+        options=options,
+    )
+    adopted = [names(proposal, section) for section in ("service_accounts", "cluster_roles", "roles", "adopted")]
+    assert adopted == [["builder"], [], ["builder"], ["builder"]]
+    assert "skipped Role ci/state: RoleBinding ci/deployer needs it, and is unmanaged" in said
 
 
 @pytest.mark.parametrize("scope", ['namespaces: ["shop-*"]', "namespace_selector: {env: prod}"])

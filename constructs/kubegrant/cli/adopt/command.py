@@ -71,7 +71,7 @@ def run(arguments: Namespace) -> int:
     policy = chosen_inputs(arguments).policy(also=("namespaces", "serviceaccounts", DEFINITIONS))
     specs = policy.specs or _specs_of_the_folder(arguments.cluster)
     chosen = within_namespaces(policy, arguments.namespaces) if arguments.namespaces else policy
-    proposal = _proposed(chosen, specs, arguments.ignore, only_bindings=arguments.no_roles)
+    proposal = _proposed(chosen, policy, specs, arguments.ignore, only_bindings=arguments.no_roles)
     proposal = _tied_to_its_cluster(proposal, arguments)
     if arguments.format == "json":
         # The output is a spec, which may have no keys of its own but those that start with `x-`.
@@ -98,14 +98,17 @@ def _specs_of_the_folder(cluster: str | None) -> list[LoadedSpec]:
         return []
 
 
-def _proposed(policy: Policy, specs: Sequence[LoadedSpec], ignore: Sequence[str], *, only_bindings: bool) -> Proposal:
+def _proposed(
+    policy: Policy, whole: Policy, specs: Sequence[LoadedSpec], ignore: Sequence[str], *, only_bindings: bool
+) -> Proposal:
     """Returns the proposal for all that no pattern matches. It lists the rest as skipped."""
     ignored = _ignored_objects(policy, ignore)
     unwanted = {item.key for item in ignored}
     if only_bindings:
         unwanted |= {item.key for item in candidates_in(policy) if not isinstance(item, Binding)}
     # The namespaces stay in the policy, since the selectors of RBACDefinitions still match them.
-    proposal = propose(without_objects(policy, {item.key for item in ignored if is_definition(item)}), specs, unwanted)
+    wanted = without_objects(policy, {item.key for item in ignored if is_definition(item)})
+    proposal = propose(wanted, specs, unwanted, whole=whole)
     skipped = (Skipped(str(item), "it matches --ignore") for item in ignored)
     remedy = "write NAMESPACE/NAME for a RoleBinding, and NAME for a ClusterRoleBinding"
     idle = (pattern for pattern in ignore if not _ignored_objects(policy, [pattern]))

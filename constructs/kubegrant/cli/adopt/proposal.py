@@ -48,13 +48,21 @@ class Proposal:
     left_to_kubernetes: int
 
 
-def propose(policy: Policy, specs: Sequence[LoadedSpec] = (), unwanted: Collection[ObjectKey] = ()) -> Proposal:
+def propose(
+    policy: Policy,
+    specs: Sequence[LoadedSpec] = (),
+    unwanted: Collection[ObjectKey] = (),
+    *,
+    whole: Policy | None = None,
+) -> Proposal:
     """Returns a spec that adopts the policy's objects, and has grants in place of its RBACDefinitions.
 
-    `specs` are those that are to include it. `unwanted` objects are passed over.
+    `specs` are those that are to include it. `unwanted` objects are passed over. `whole` is what the policy is a part
+    of, since an unmanaged binding outside that part may need what is in it.
     """
     conversion = convert_definitions(policy)
-    proposer = _Proposer(policy, specs, conversion)
+    exemptions = Exemptions([entry for spec in specs for entry in spec.spec.unmanaged], (whole or policy).objects)
+    proposer = _Proposer(policy, specs, conversion, exemptions)
     for item in sorted(candidates_in(policy), key=lambda item: (item.namespace, item.name)):
         if item.key not in unwanted:
             proposer.consider(item)
@@ -100,14 +108,17 @@ def summary(proposal: Proposal) -> str:
 class _Proposer:
     """Gives each object an entry, or lists it as skipped, or counts it as Kubernetes' own."""
 
-    def __init__(self, policy: Policy, specs: Sequence[LoadedSpec], conversion: Conversion) -> None:
+    def __init__(
+        self, policy: Policy, specs: Sequence[LoadedSpec], conversion: Conversion, exemptions: Exemptions
+    ) -> None:
         self.entries: dict[str, list[Data]] = defaultdict(list)
         self.skipped: list[Skipped] = []
         self.left_to_kubernetes = 0
         self._policy = policy
         self._bootstrap = BootstrapPolicy(policy)
         self._built_in_keys = {item.key for item in built_in().objects}
-        self._exemptions = Exemptions([entry for spec in specs for entry in spec.spec.unmanaged], policy.objects)
+        self._exemptions = exemptions
+        self._needed_by_unmanaged = exemptions.needs_of_named_bindings()
         if conversion.selected:
             specs = [*specs, load({"namespaces": _selected_entries(conversion), "rbac_roles": conversion.rbac_roles})]
         self._declared = {part.key for spec in specs for part in spec.blueprint.parts()}
@@ -124,6 +135,8 @@ class _Proposer:
             # A cluster has hundreds of roles and accounts that are other tools', and only bindings give access.
             if isinstance(item, Binding) or owner == KUBERNETES:
                 self.skipped.append(Skipped(str(item), reason))
+        elif binding := self._needed_by_unmanaged.get(item.key):  # to drop it later could lock the deployer out
+            self.skipped.append(Skipped(str(item), f"{binding} needs it, and is unmanaged"))
         else:
             self._adopt(item)
 

@@ -75,6 +75,18 @@ class Exemptions:
         whole = (scope for scope in self.scopes if scope.binding is None)
         return next((scope for scope in whole if fits(namespace, scope.namespace)), None)
 
+    def needs_of_named_bindings(self) -> dict[ObjectKey, Binding]:
+        """Returns the roles and ServiceAccounts of the bindings that an entry names, each with such a binding."""
+        named = [scope for scope in self.scopes if scope.binding is not None]
+        needs = {}
+        for binding in (item for item in self._objects.values() if isinstance(item, Binding)):
+            for subject in map(canonical, binding.subjects):
+                if any(self.covers(scope, binding, subject) for scope in named):
+                    needs[binding.role_key] = binding
+                    if subject.kind == "ServiceAccount":
+                        needs[ObjectKey(subject.kind, subject.namespace, subject.name)] = binding
+        return needs
+
     def covers(self, scope: ExemptScope, binding: Binding, subject: Subject) -> bool:
         subject = canonical(subject)
         if scope.subjects is not None and subject not in scope.subjects:
