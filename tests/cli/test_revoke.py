@@ -111,7 +111,7 @@ def test_it_asks_first(typed, status, left, revoke, kube_sandbox, monkeypatch):
 def test_a_cluster_that_fails_does_not_hold_up_the_others(revoke, kube_sandbox):
     clusters = [{"name": "gone", "context": "gone"}, {"name": "here", "context": "sandbox"}]
     status, _, err = revoke(granting(view=[grant("team", "shop")]), granting() | {"clusters": clusters}, "--yes")
-    assert (status, "gone" in err) == (2, True)
+    assert (status, "Revoked in here, but not in gone." in err) == (2, True)
     assert may(kube_sandbox, False, "team")
 
 

@@ -73,6 +73,8 @@ def run(arguments: Namespace) -> int:
     of_specs = (part.problem for spec in specs for part in spec.unread)
     unread = [*dict.fromkeys((*of_specs, *(problem for found in pending for problem in found.unread)))]
     _print_outcome(errors.values(), unread, is_revoked=is_confirmed and not errors)
+    if is_confirmed and errors and (done := [spec.cluster for spec in specs if spec.cluster not in errors]):
+        say(printable(f"Revoked in {', '.join(done)}, but not in {', '.join(errors)}."))
     if errors or unread:
         return 2
     if is_wanted and not is_confirmed:
