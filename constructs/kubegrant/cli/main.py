@@ -69,6 +69,7 @@ _HELP = Help(
             `revoke`, something could not be read or revoked.""",
         3: """`revoke` found nothing of the project in a cluster: it is the wrong one, or was never deployed to. Or
             `deploy --dry-run` found something to do.""",
+        4: "`deploy --dry-run` found something to do, and also undeclared access of others.",
         130: "You stopped the command with Ctrl-C.",
         141: "The reader of the output closed the pipe, as `head` does.",
     },

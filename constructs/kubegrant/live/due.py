@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +11,7 @@ from kubegrant.expand.argocd.users import RBAC_CONFIG
 from kubegrant.expand.blueprint import LoadedSpec
 from kubegrant.expand.operators.published import PublishedSecret
 from kubegrant.kube.cluster.client import Cluster
-from kubegrant.kube.objects import ObjectKey, nested
+from kubegrant.kube.objects import Binding, Role, nested
 from kubegrant.kube.owners import LIVE_LISTING, SPEC_PARTS
 from kubegrant.live.argocd_users.inspection import inspect_tokens, namespaces_with_users
 from kubegrant.live.argocd_users.status import UserStatus, are_fine
@@ -21,7 +20,6 @@ from kubegrant.live.diff import DriftState
 from kubegrant.live.drift.argocd import is_line_of_others
 from kubegrant.live.drift.compare import Drift
 from kubegrant.live.drift.run import DriftReport, find_drift
-from kubegrant.live.objects import ACCESS_KINDS
 from kubegrant.live.receipts import ARGOCD, UNMARKED, Holdings, Receipt, long_digest
 from kubegrant.live.revoke import PendingRevocations, find_revocations
 from kubegrant.live.unresolved import unresolved_users
@@ -115,7 +113,7 @@ class ClusterComparison:
 
     def due(self, stacks: Sequence[StackSummary]) -> set[str]:
         """Returns the names of the stacks to deploy. An empty one is among them only if it may have held anything."""
-        receipt, live = self.holdings.receipt, self.holdings.digests
+        receipt = self.holdings.receipt
         filled = {stack.name for stack in stacks if stack.digest != _EMPTY}
         with_users = {stack.name for stack in stacks if stack.has_users or stack.name == self._users_stack}
         due = {*with_users} if self._users_differ else set()
@@ -124,7 +122,7 @@ class ClusterComparison:
             is_new = self.holdings.is_empty and not self.holdings.pending.spec.stacks
             return due | (filled if is_new else {stack.name for stack in stacks})
 
-        changed = {name for name in {*live, *receipt.live} if live.get(name) != receipt.live.get(name)}
+        changed = self.changed_in_cluster
         changed |= {stack.name for stack in stacks if stack.digest != receipt.stacks.get(stack.name)}
         due |= {stack.name for stack in stacks if stack.name in changed or not stack.is_comparable}
         if ARGOCD in changed:
@@ -154,21 +152,23 @@ class ClusterComparison:
 
     @property
     def access_of_others(self) -> list[Drift]:
-        """The undeclared access that is not the project's, so that no revocation takes it away."""
-        return [
-            drift
-            for drift in self.drift.found
-            if is_line_of_others(drift)
-            or (
-                drift.state is DriftState.UNDECLARED
-                and drift.item.key.qualified_kind in ACCESS_KINDS
-                and drift.item.key not in self._own_keys
-            )
-        ]
+        """The undeclared access that is not the project's, or not until it is adopted. No revocation reaches it."""
+        pending = self.holdings.pending
 
-    @cached_property
-    def _own_keys(self) -> set[ObjectKey]:
-        return {*self.holdings.keys, *(item.key for item in self.holdings.pending.spec.blueprint.objects())}
+        def is_in_rbac_of_others(drift: Drift) -> bool:
+            live = pending.live.objects.get(drift.item.key)
+            is_of_others = isinstance(live, Role | Binding) and not pending.is_marked_as_ours(live)
+            return is_of_others and drift.state is DriftState.UNDECLARED
+
+        return [drift for drift in self.drift.found if is_line_of_others(drift) or is_in_rbac_of_others(drift)]
+
+    @property
+    def changed_in_cluster(self) -> set[str]:
+        """The stacks whose objects are not as the last deploy left them. It may also have ARGOCD and UNMARKED."""
+        receipt, live = self.holdings.receipt, self.holdings.digests
+        return (
+            {name for name in {*live, *receipt.live} if live.get(name) != receipt.live.get(name)} if receipt else set()
+        )
 
     @property
     def _users_stack(self) -> str:
@@ -178,8 +178,8 @@ class ClusterComparison:
     def _access_differs(self) -> bool:
         """Whether the project's roles, bindings or guards differ from the declared ones, whatever the receipt says."""
         pending = self.holdings.pending
-        has_drift = any(drift.item.key in self._own_keys for drift in self._own_drift)
-        return bool(pending.revocations or pending.left) or has_drift
+        own = {*self.holdings.keys, *(item.key for item in pending.spec.blueprint.objects())}
+        return bool(pending.revocations or pending.left) or any(drift.item.key in own for drift in self._own_drift)
 
     @property
     def _own_drift(self) -> list[Drift]:

@@ -62,7 +62,7 @@ def test_only_what_differs_is_deployed_and_no_failure_stops_a_revocation(cli, sa
 
     create_bindings(sandbox, binding("view", group("a"), name="twin", namespace="default"))
     project.write(granting(view=[grant("stays", "default"), grant("joiner", "nowhere")]))
-    output = project.deploy(3, "--dry-run")
+    output = project.deploy(4, "--dry-run")
     assert re.findall(r"! (.*) keeps view through (.*),", output) == [("Group a", "RoleBinding default/twin")]
     assert "! Namespace nowhere does not exist" in output
     sandbox.cluster.request("DELETE", bindings_path("default", "twin"))
@@ -77,6 +77,7 @@ def test_only_what_differs_is_deployed_and_no_failure_stops_a_revocation(cli, sa
     [name] = [name for name in stored_bindings(sandbox, "default") if "stays" in name]
     sandbox.cluster.patch(bindings_path("default", name), {"subjects": [user("eve")]})
     assert project.due() == ["access"]
+    assert "~ objects of access have changed in the cluster" in project.deploy(3, "--dry-run")
     project.write(viewers("stays", "a", "b", "c", "new-name"))
     output = project.deploy()
     assert "revoked:" not in output  # Terraform has replaced the name, and nothing was taken before that
@@ -97,11 +98,13 @@ def test_only_what_differs_is_deployed_and_no_failure_stops_a_revocation(cli, sa
     assert 'namespaces "nowhere" not found' in output and "deploy.log" in output
     assert may_list_pods(sandbox, False, "c") and may_list_pods(sandbox, True, "stays")
 
-    # One of the comparison's requests gets no answer, and the spec can't be deployed either.
-    project.write(viewers("joiner") | {"checks": [check]})
+    # One of the comparison's requests gets no answer, and then the spec can't be deployed either.
     monkeypatch.setattr("kubegrant.live.due.find_drift", Mock(side_effect=ClusterError("timed out")))
     monkeypatch.chdir(project.folder)
     with patch.dict(os.environ, project.env):
+        project.write(viewers("joiner"))
+        assert cli("deploy", "--dry-run")[0] == 2
+        project.write(viewers("joiner") | {"checks": [check]})
         assert cli("deploy", "--yes")[0] == 2
     assert may_list_pods(sandbox, False, "stays")
 
@@ -183,10 +186,12 @@ def test_a_deploy_tells_what_it_does_to_namespaces_and_accounts_and_then_settles
 
     cli("init", tmp_path / "project")
     project = DeployedProject(tmp_path / "project", sandbox, sandbox.kubeconfig)
-    create_bindings(sandbox, binding("view", user("ann"), name="by-hand", namespace="default"))
+    create_bindings(sandbox, binding("view", user("ann"), user("eve"), name="by-hand", namespace="default"))
     labels = {"tier": "web", "pod-security.kubernetes.io/enforce": "restricted"}
     guards = {"manifests": [quota("leaves", pods="1")]}
     project.write(spec("reader", {"name": "tells", "labels": labels}, {"name": "leaves"}) | guards)
+    # Until it is adopted, no revocation reaches a binding, so a subject that it is to lose is still drift.
+    assert "RoleBinding default/by-hand grants ClusterRole view to User eve" in project.deploy(4, "--dry-run")
     project.deploy()
     # The stacks ran side by side, so none may have written to the cache of providers.
     logs = [log.read_text() for log in tmp_path.glob("out/stacks/*/deploy.log")]

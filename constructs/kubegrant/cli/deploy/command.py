@@ -69,7 +69,9 @@ def run(arguments: Namespace) -> int:
         )
         if arguments.dry_run and (has_work or any(work.errors for work in works)):
             has_drift = print_access_of_others(works)
-            return 2 if print_errors(works) else 4 if has_drift else 3
+            if print_errors(works) or not all(work.comparison for work in works):
+                return 2
+            return 4 if has_drift else 3
         if has_work and not (arguments.yes or _user_agrees(works)):
             return 1
         if arguments.dry_run:

@@ -41,6 +41,8 @@ def _plan_lines(work: ClusterWork) -> Iterator[str]:
     elif work.errors and work.has_revocations:
         yield f"Nothing can be deployed{_in(work)}, but this is revoked:"
     for due in work.due:
+        if work.comparison and due.name in work.comparison.changed_in_cluster:
+            yield f"  ~ objects of {due.name} have changed in the cluster since its last deploy"
         if due.left_out:
             yield f"  ! the stack {due.name} also has resources for another cluster, and is deployed as a whole"
     for stack in work.stacks:

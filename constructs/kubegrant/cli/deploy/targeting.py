@@ -18,11 +18,10 @@ from kubegrant.base.problems import KubegrantError
 from kubegrant.base.unknowns import template
 from kubegrant.cli.deploy.providers import cache_variables
 from kubegrant.kube.added_keys import SECTIONS
-from kubegrant.kube.objects import Binding, KubeObject
-from kubegrant.kube.owners import FINISH_STEP, OWNER, PROJECT, project_owning
+from kubegrant.kube.objects import Binding
+from kubegrant.kube.owners import FINISH_STEP, OWNER, PROJECT
 from kubegrant.kube.value_notes import with_texts
 from kubegrant.live.declared import Declared, DeclaredObject, declared_texts
-from kubegrant.live.ownership import Whose
 from kubegrant.live.renaming import chosen_digests
 from kubegrant.live.revoke import PendingRevocations
 from kubegrant.sources.terraform import terraform_cli
@@ -113,20 +112,15 @@ def _has_other_names(entries: Sequence[DeclaredObject], reading: PendingRevocati
     """Returns whether the step `plan` may give any object another name than the declared one."""
     items = (entry.item for entry in entries)
     try:
-        return bool(chosen_digests(items, reading.live.objects, lambda item: _is_ours(item, reading)))
+        return bool(chosen_digests(items, reading.live.objects, reading.is_marked_as_ours))
     except KubegrantError:  # that step will refuse
         return True
-
-
-def _is_ours(item: KubeObject, reading: PendingRevocations) -> bool:
-    owner = project_owning(item)
-    return owner is not None and reading.claimant.whose(owner) is Whose.OURS
 
 
 def _is_live_as_declared(entry: DeclaredObject, config: Config, reading: PendingRevocations) -> bool:
     """Returns whether the cluster has exactly this binding. Only the state knows whether a further key was ours."""
     item, live = entry.item, reading.live.objects.get(entry.item.key)
-    if not (isinstance(item, Binding) and isinstance(live, Binding) and _is_ours(live, reading)):
+    if not (isinstance(item, Binding) and isinstance(live, Binding) and reading.is_marked_as_ours(live)):
         return False
     if (live.role, live.subjects) != (item.role, item.subjects) or reading.live.is_being_deleted(item.key):
         return False
