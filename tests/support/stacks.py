@@ -49,6 +49,12 @@ def lose_state(deployment):
         state.unlink()
 
 
+def namespace_metadata(name):
+    from kubegrant.terraform.framework import KUBEGRANT_CDKTN
+
+    return [{"name": name}] if KUBEGRANT_CDKTN else {"name": name}
+
+
 def new_stack(folder, name="mine", app=None, kubeconfig="~/.kube/config"):
     """Returns a user's own app and an empty stack, with a provider for the sandbox of a Deployment.
 

@@ -11,15 +11,9 @@ import pytest
 from kubegrant import Grant, SpecError
 from kubegrant.testing import Proof, addresses
 from tests.support.files import EXAMPLES
-from tests.support.stacks import new_stack
+from tests.support.stacks import namespace_metadata, new_stack
 
 pytestmark = pytest.mark.slow
-
-
-def namespace_metadata(name):
-    from kubegrant.terraform.framework import KUBEGRANT_CDKTN
-
-    return [{"name": name}] if KUBEGRANT_CDKTN else {"name": name}
 
 
 def namespace_in(stack, name="shop", id="shop", **options):

@@ -5,7 +5,7 @@ import pytest
 from kubegrant import Grant, Rule, SpecError
 from kubegrant.proof import Proof
 from tests.support.cluster import our_bindings, says
-from tests.support.stacks import new_stack
+from tests.support.stacks import namespace_metadata, new_stack
 
 pytestmark = pytest.mark.slow
 
@@ -27,8 +27,10 @@ def test_bindings_wait_for_the_objects_that_they_were_given_and_go_with_their_ca
 
     def apply(*, granted):
         app, stack = new_stack(tmp_path)
-        shop = NamespaceV1(stack, "shop", metadata={"name": "shop"})
-        ci = ServiceAccountV1(stack, "ci", metadata={"name": "ci", "namespace": shop.metadata.name})
+        shop = NamespaceV1(stack, "shop", metadata=namespace_metadata("shop"))
+        ci = ServiceAccountV1(
+            stack, "ci", metadata={"name": "ci", "namespace": shop.get_string_attribute("metadata[0].name")}
+        )
         generated = ServiceAccountV1(stack, "job", metadata={"generate_name": "job-"})
         logs = Role(stack, "logs", name="logs", namespace=shop, rules=[Rule.read("pods/log")])
         web = ClusterRole(stack, "web", name="web", rules=[Rule.read_write("deployments.apps", names=["web"])])

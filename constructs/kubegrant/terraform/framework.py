@@ -16,7 +16,7 @@ from constructs import Construct, IConstruct, IValidation
 
 from kubegrant.base.parsing.tree import snake_case
 from kubegrant.base.problems import KubegrantError, Place, Problem, SpecError
-from kubegrant.terraform.lazy_bindings import import_lazily
+from kubegrant.terraform.lazy_bindings import import_lazily, load_lazily_in_node
 from kubegrant.terraform.stack_context import StackContext
 
 _BINDINGS = {"cdktf": "cdktf_cdktf_provider_kubernetes", "cdktn": "cdktn_provider_kubernetes"}
@@ -31,7 +31,9 @@ _REMEDY = f"for cdktn, import it before kubegrant's constructs, and import neith
 
 if not KUBEGRANT_CDKTN:
     import_lazily(_BINDINGS[_NAME])
-elif not find_spec(_BINDINGS[_NAME]):
+elif find_spec(_BINDINGS[_NAME]):
+    load_lazily_in_node()
+else:
     raise KubegrantError("a cdktn app needs the `cdktn` extra: install kubegrant[cdktn]")
 
 

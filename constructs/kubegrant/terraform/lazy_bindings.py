@@ -1,7 +1,7 @@
 """Imports a provider's bindings so that each of their modules loads when it is first used.
 
-Older bindings import all their modules at once, which takes seconds. Newer ones do by themselves what is done here.
-Each module is there twice, in Python and in Node.
+Each module is there twice, in Python and in Node, and to load them all takes seconds. cdktf's bindings do that in both,
+and cdktn's only in Node.
 """
 
 import gzip
@@ -23,9 +23,18 @@ import jsii._reference_map
 _PREFER_LAZY_INDEX = r"""
 const Module = require("module");
 const resolve = Module._resolveFilename;
-const mainIndex = /(?<=@cdktf[\\/]provider-kubernetes[\\/]lib[\\/])index\.js$/;
-Module._resolveFilename = (...request) => resolve.apply(Module, request).replace(mainIndex, "lazy-index.js");
+const mainIndex = /(?<=@cdkt[fn][\\/]provider-kubernetes[\\/]lib[\\/])index\.js$/;
+Module._resolveFilename = (...request) => {
+  const file = resolve.apply(Module, request);
+  const lazy = file.replace(mainIndex, "lazy-index.js");
+  return lazy !== file && require("fs").existsSync(lazy) ? lazy : file;
+};
 """
+
+
+def load_lazily_in_node() -> None:
+    """Call this before the bindings are imported. Afterwards it has no effect."""
+    _run_in_node(_PREFER_LAZY_INDEX)
 
 
 def import_lazily(package: str) -> None:
@@ -50,7 +59,7 @@ def import_lazily(package: str) -> None:
     vars(module).update(__all__=names, __getattr__=load, __dir__=lambda: names)
     sys.modules[package] = module
     try:
-        _run_in_node(_PREFER_LAZY_INDEX)
+        load_lazily_in_node()
         assembly = import_module(f"{package}._jsii").__jsii_assembly__
     except BaseException:
         del sys.modules[package]
