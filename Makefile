@@ -22,7 +22,7 @@ test-oldest: setup
 		tests/live/test_deploy.py::test_lost_state_keeps_no_access_alive \
 		tests/terraform/argocd/test_user_resources.py::test_tokens_appear_renew_and_die \
 		tests/terraform/argocd/test_revocation.py::test_dropping_the_section_or_instance_revokes_what_others_touched
-	KUBEGRANT_TERRAFORM=1.10.0 $(BIN)/pytest tests/terraform/test_backends.py::test_two_applies_contend_for_a_lock_file_in_s3
+	KUBEGRANT_TERRAFORM=1.10.2 $(BIN)/pytest tests/terraform/test_backends.py::test_two_applies_contend_for_a_lock_file_in_s3
 
 test-gitlab: setup
 	$(BIN)/pytest tests/test_gitlab_pipeline.py tests/thorough/test_gitlab_deploy.py
