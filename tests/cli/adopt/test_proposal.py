@@ -48,6 +48,15 @@ def test_an_unknown_name_is_never_proposed_as_text(manifests):
     assert proposal.skipped and all("known" in skipped.reason for skipped in proposal.skipped)
 
 
+def test_one_binding_that_a_spec_may_not_hold_takes_no_other_with_it():
+    users = {f"binding-{number:03}": "e\u0301" if number == 70 else "ann" for number in range(120)}  # one is not NFC
+    proposal = propose(policy(*(binding("view", user(who), name=name) for name, who in users.items())))
+    assert [skipped.what for skipped in proposal.skipped] == ["ClusterRoleBinding binding-070"]
+    assert [entry["name"] for entry in proposal.sections["adopted"]] == [
+        name for name in users if name != "binding-070"
+    ]
+
+
 def test_a_binding_that_may_be_in_the_chosen_namespace_is_reported():
     whole = policy(manifest("Namespace", "shop"), binding("view", user("ann"), namespace=LATER))
     [skipped] = propose(within_namespaces(whole, ["shop"])).skipped

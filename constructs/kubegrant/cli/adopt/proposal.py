@@ -26,6 +26,7 @@ from kubegrant.sources.loading import load
 from kubegrant.spec.writing import spec_yaml
 
 _HEADER = "# Deploy this once as it stands. What is removed before that is never adopted, and so never revoked.\n"
+_ENTRIES_CHECKED_AT_ONCE = 50  # each check loads a spec, which costs much more than one entry in it
 
 # The section of the spec that takes over each kind of object.
 SECTIONS = {
@@ -67,8 +68,9 @@ def propose(
         if item.key not in unwanted:
             proposer.consider(item)
 
-    found = proposer.entries | {"namespaces": [*_selected_entries(conversion), *proposer.entries["namespaces"]]}
-    sections: Data = {section: found[section] for section in SECTIONS.values() if found.get(section)}
+    found = {section: proposer.entries_of(section) for section in dict.fromkeys(SECTIONS.values())}
+    found["namespaces"] = [*_selected_entries(conversion), *found["namespaces"]]
+    sections: Data = {section: found[section] for section in SECTIONS.values() if found[section]}
     if conversion.rbac_roles:
         sections["rbac_roles"] = dict(sorted(conversion.rbac_roles.items()))
     sections.setdefault("adopted", [])
@@ -111,7 +113,7 @@ class _Proposer:
     def __init__(
         self, policy: Policy, specs: Sequence[LoadedSpec], conversion: Conversion, exemptions: Exemptions
     ) -> None:
-        self.entries: dict[str, list[Data]] = defaultdict(list)
+        self._to_adopt: dict[str, list[tuple[KubeObject, Data]]] = defaultdict(list)  # by section
         self.skipped: list[Skipped] = []
         self.left_to_kubernetes = 0
         self._policy = policy
@@ -137,8 +139,22 @@ class _Proposer:
                 self.skipped.append(Skipped(str(item), reason))
         elif binding := self._needed_by_unmanaged.get(item.key):  # to drop it later could lock the deployer out
             self.skipped.append(Skipped(str(item), f"{binding} needs it, and is unmanaged"))
+        elif reason := self._why_unfit(item, entry := _entry_of(item)):
+            self.skipped.append(Skipped(str(item), reason))
         else:
-            self._adopt(item)
+            self._to_adopt[SECTIONS[item.kind]].append((item, entry))
+
+    def entries_of(self, section: str) -> list[Data]:
+        """Returns the entries of the considered objects that a spec may hold, and lists the others as skipped."""
+        entries: list[Data] = []
+        found = self._to_adopt[section]
+        for start in range(0, len(found), _ENTRIES_CHECKED_AT_ONCE):
+            batch = found[start : start + _ENTRIES_CHECKED_AT_ONCE]
+            if refusal_of({section: [entry for _, entry in batch]}):
+                entries += filter(None, (self._allowed_part(item, entry) for item, entry in batch))
+            else:
+                entries += (entry for _, entry in batch)
+        return entries
 
     def _owner_of(self, item: KubeObject) -> str:
         manager = manager_of(item, self._policy.metadata_of(item))
@@ -168,17 +184,16 @@ class _Proposer:
         scope = self._exemptions.of_object(item)
         return f"it is unmanaged: {scope.reason}" if scope else ""
 
-    def _adopt(self, item: KubeObject) -> None:
-        section, entry = SECTIONS[item.kind], _entry_of(item)
-        reason = self._why_unfit(item, entry)
-        if not reason and (reason := refusal_of({section: [entry]})) and isinstance(item, Resource):
+    def _allowed_part(self, item: KubeObject, entry: Data) -> Data | None:
+        """Returns as much of the entry as a spec may hold, and lists the rest as skipped."""
+        section = SECTIONS[item.kind]
+        if (reason := refusal_of({section: [entry]})) and isinstance(item, Resource):
             entry, refused = without_refused_annotations(item, entry)
             self.skipped += refused
             reason = refusal_of({section: [entry]})
         if reason:
             self.skipped.append(Skipped(str(item), reason))
-        else:
-            self.entries[section].append(entry)
+        return None if reason else entry
 
     def _why_unfit(self, item: KubeObject, entry: Data) -> str:
         """Returns why an object that nobody manages can't be adopted, or "" if it can."""
