@@ -110,8 +110,11 @@ def test_a_login_plugin_gets_its_inputs_from_remote_state_and_data_sources(kube_
     authority = cluster.get_string("ca")
     KubernetesProvider(stack, "k", host=kube_sandbox.cluster.server, cluster_ca_certificate=authority, exec=[plugin])
     RoleBindings(stack, "teams", **granting(view=[grant("by-plugin", "default")]))
-    kube_deployment.variables["KUBECONFIG"] = str(tmp_path / "none")
+    cache = tmp_path / "providers"  # the framework's commands always use one
+    cache.mkdir()
+    kube_deployment.variables |= {"KUBECONFIG": str(tmp_path / "none"), "TF_PLUGIN_CACHE_DIR": str(cache)}
     kube_deployment.load(app)
+    cached = {entry: entry.lstat().st_ctime_ns for entry in cache.rglob("*")}
     # A Deployment takes no host that it can't see to be the sandbox.
     file = kube_deployment.folder / "mine/cdk.tf.json"
     host = "${data.terraform_remote_state.cluster.outputs.host}"
@@ -119,6 +122,7 @@ def test_a_login_plugin_gets_its_inputs_from_remote_state_and_data_sources(kube_
 
     kube_deployment.run("mine", "apply", "-auto-approve")
     assert may_view(kube_sandbox, True, "by-plugin")
+    assert cached and {entry: entry.lstat().st_ctime_ns for entry in cache.rglob("*")} == cached
     # Terraform keeps what the app's own data sources read.
     assert holders_in_state(kube_deployment, first) == ["terraform_remote_state"]
     assert holders_in_state(kube_deployment, second) == ["external"]

@@ -45,6 +45,10 @@ def evaluated(expressions: Mapping[str, str], config: Mapping[str, Any]) -> dict
         (folder / "main.tf.json").write_text(json.dumps(scratch), encoding="utf-8")
         if "terraform" in scratch:
             installed = Path(os.environ.get("TF_DATA_DIR") or ".terraform", "providers").absolute()
+            # In the stack's cache, `init` would replace each provider with a link to itself.
+            cache = folder / ".terraform-cache"
+            cache.mkdir()
+            environment["TF_PLUGIN_CACHE_DIR"] = str(cache)
             _output_of([program, "init", "-no-color", f"-plugin-dir={installed}"], folder, environment)
         plan = [program, "plan", "-no-color", "-input=false", "-lock=false", *_variable_flags(words)]
         result = _RESULT.search(_output_of(plan, folder, environment))

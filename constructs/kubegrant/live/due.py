@@ -166,9 +166,9 @@ class ClusterComparison:
     def changed_in_cluster(self) -> set[str]:
         """The stacks whose objects are not as the last deploy left them. It may also have ARGOCD and UNMARKED."""
         receipt, live = self.holdings.receipt, self.holdings.digests
-        return (
-            {name for name in {*live, *receipt.live} if live.get(name) != receipt.live.get(name)} if receipt else set()
-        )
+        if receipt is None:
+            return set()
+        return {name for name in {*live, *receipt.live} if live.get(name) != receipt.live.get(name)}
 
     @property
     def _users_stack(self) -> str:
