@@ -136,7 +136,7 @@ def test_the_documented_deployer_deploys_the_new_project_and_revokes_before_an_a
     # A change that nobody approves hides no drift.
     outputs, printed = runner.step("See what awaits approval")
     assert outputs == {"is-due": "true", "has-drift": "true"}
-    assert "not this project's:\n  undeclared  RoleBinding default/hotfix" in printed
+    assert "not marked as this project's:\n  undeclared  RoleBinding default/hotfix" in printed
     assert printed.count("undeclared") == 1
 
     # A newer commit has taken away what the approved deploy grants.

@@ -2,8 +2,10 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -42,7 +44,9 @@ class DeployedProject:
     def start(self, *options, stdin=subprocess.DEVNULL, **variables):
         command = [sys.executable, "-m", "kubegrant.cli", "deploy", *options]
         streams = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.Popen(command, cwd=self.folder, env=self.env | variables, text=True, **streams)
+        hears_hangup = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # even if the tests run under nohup
+        env = self.env | variables
+        return subprocess.Popen(command, cwd=self.folder, env=env, text=True, preexec_fn=hears_hangup, **streams)
 
     def deploy(self, expected=0, *options, **variables):
         """Returns what the command printed, and fails the test unless it exits as expected."""
@@ -65,9 +69,9 @@ class DeployedProject:
         """Returns whether a deploy has nothing to do. It fails the test if that takes Node or Terraform."""
         return "Nothing to deploy" in self.deploy(JSII_NODE="false", TERRAFORM_BINARY_NAME="false")
 
-    def due(self):
+    def due(self, expected=3):
         """Returns the stacks that a deploy would run."""
-        lines = self.deploy(3, "--dry-run").splitlines()
+        lines = self.deploy(expected, "--dry-run").splitlines()
         return [
             name for line in lines if line.startswith("Stacks to deploy") for name in line.split(": ")[1].split(", ")
         ]

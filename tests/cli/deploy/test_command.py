@@ -224,7 +224,7 @@ def test_what_only_the_state_knows_is_not_taken_for_settled(cli, sandbox, tmp_pa
     earlier = binding("view", user("ann"), name="earlier", namespace="default")
     earlier["metadata"]["labels"] = OURS
     create_bindings(sandbox, earlier)
-    assert sorted(project.due()) == sorted(SPEC_PARTS)
+    assert sorted(project.due(4)) == sorted(SPEC_PARTS)
     sandbox.cluster.request("DELETE", bindings_path("default", "earlier"))
     project.deploy()
 

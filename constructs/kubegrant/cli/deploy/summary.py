@@ -105,7 +105,7 @@ def print_access_of_others(works: Sequence[ClusterWork]) -> bool:
     """Prints the drift that is no reason to deploy, and returns whether there is any."""
     lasting = [(work, found) for work in works if work.comparison and (found := work.comparison.access_of_others)]
     for work, found in lasting:
-        print(printable(f"Undeclared, and not this project's{_in(work)}:"))
+        print(printable(f"Undeclared, and not marked as this project's{_in(work)}:"))
         for each in found:
             print(f"  {drift.as_line(each, style_for(sys.stdout))}")
     return bool(lasting)
