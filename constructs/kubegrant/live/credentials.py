@@ -45,7 +45,7 @@ def evaluated(expressions: Mapping[str, str], config: Mapping[str, Any]) -> dict
         (folder / "main.tf.json").write_text(json.dumps(scratch), encoding="utf-8")
         if "terraform" in scratch:
             installed = Path(os.environ.get("TF_DATA_DIR") or ".terraform", "providers").absolute()
-            # In the stack's cache, `init` would replace each provider with a link to itself.
+            # The installed providers link into the framework's cache. Given that cache, `init` would make a loop of it.
             cache = folder / ".terraform-cache"
             cache.mkdir()
             environment["TF_PLUGIN_CACHE_DIR"] = str(cache)

@@ -164,7 +164,10 @@ class ClusterComparison:
 
     @property
     def changed_in_cluster(self) -> set[str]:
-        """The stacks whose objects are not as the last deploy left them. It may also have ARGOCD and UNMARKED."""
+        """The names of the stacks whose objects are not as the last deploy left them.
+
+        ARGOCD stands among them for what is in an Argo CD, and UNMARKED for declared objects with no marker of ours.
+        """
         receipt, live = self.holdings.receipt, self.holdings.digests
         if receipt is None:
             return set()

@@ -39,9 +39,11 @@ def fill_cache(stacks: Sequence[Stack]) -> None:
         lock = lock_file.read_bytes() if lock_file.exists() else b""
         alike[json.dumps({"terraform": required}), lock].append(lock_file)
     for (configuration, lock), lock_files in alike.items():
-        with suppress(KubegrantError, OSError):  # a stack may have its providers already, and else its deploy says why
+        # A stack may have its providers already. If it has not, its own deploy reports the error.
+        with suppress(KubegrantError, OSError):
             new_lock = _lock_after_installing(configuration, lock)
-            if {*new_lock.splitlines()} - {*lock.splitlines()}:  # else it lacks at most what a stack's modules need
+            # If it adds nothing, the old file stays, since that may also pin the providers of a stack's modules.
+            if {*new_lock.splitlines()} - {*lock.splitlines()}:
                 for lock_file in lock_files:
                     lock_file.write_bytes(new_lock)
 

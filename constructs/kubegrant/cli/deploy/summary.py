@@ -102,7 +102,7 @@ def _other_changes(comparison: ClusterComparison) -> Iterator[str]:
 
 
 def print_access_of_others(works: Sequence[ClusterWork]) -> bool:
-    """Prints the drift that is no reason to deploy, and returns whether there is any."""
+    """Prints the undeclared access that no revocation reaches, and returns whether there is any."""
     lasting = [(work, found) for work in works if work.comparison and (found := work.comparison.access_of_others)]
     for work, found in lasting:
         print(printable(f"Undeclared, and not marked as this project's{_in(work)}:"))
