@@ -157,7 +157,7 @@ class ClusterComparison:
 
         def is_in_rbac_of_others(drift: Drift) -> bool:
             live = pending.live.objects.get(drift.item.key)
-            is_of_others = isinstance(live, Role | Binding) and not pending.is_marked_as_ours(live)
+            is_of_others = isinstance(live, Role | Binding) and not pending.claimant.has_marked(live)
             return is_of_others and drift.state is DriftState.UNDECLARED
 
         return [drift for drift in self.drift.found if is_line_of_others(drift) or is_in_rbac_of_others(drift)]

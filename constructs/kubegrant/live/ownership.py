@@ -79,6 +79,11 @@ class Claimant:
                 return Whose.OTHER_STATE
         return Whose.OURS if is_own_stack else Whose.OTHER_STACK
 
+    def has_marked(self, item: KubeObject) -> bool:
+        """Returns whether the object's marker names this claimant as its owner."""
+        owner = project_owning(item)
+        return owner is not None and self.whose(owner) is Whose.OURS
+
     def whose_object(
         self, live: KubeObject, metadata: Mapping[str, Any], declared: KubeObject | None, recorded_uid: str | None
     ) -> Whose:

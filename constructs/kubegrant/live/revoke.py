@@ -45,10 +45,6 @@ class PendingRevocations:
     holder: KubeObject | None = None  # a binding that stays as it is, and can hold a reservation
     is_undeployed: bool = False  # the spec declares roles or bindings, and the cluster has none of the project's
 
-    def is_marked_as_ours(self, item: KubeObject) -> bool:
-        owner = project_owning(item)
-        return owner is not None and self.claimant.whose(owner) is Whose.OURS
-
 
 class _SpecComparison:
     """The roles and bindings of a cluster, set against a spec."""

@@ -112,7 +112,7 @@ def _has_other_names(entries: Sequence[DeclaredObject], reading: PendingRevocati
     """Returns whether the step `plan` may give any object another name than the declared one."""
     items = (entry.item for entry in entries)
     try:
-        return bool(chosen_digests(items, reading.live.objects, reading.is_marked_as_ours))
+        return bool(chosen_digests(items, reading.live.objects, reading.claimant.has_marked))
     except KubegrantError:  # that step will refuse
         return True
 
@@ -120,7 +120,7 @@ def _has_other_names(entries: Sequence[DeclaredObject], reading: PendingRevocati
 def _is_live_as_declared(entry: DeclaredObject, config: Config, reading: PendingRevocations) -> bool:
     """Returns whether the cluster has exactly this binding. Only the state knows whether a further key was ours."""
     item, live = entry.item, reading.live.objects.get(entry.item.key)
-    if not (isinstance(item, Binding) and isinstance(live, Binding) and reading.is_marked_as_ours(live)):
+    if not (isinstance(item, Binding) and isinstance(live, Binding) and reading.claimant.has_marked(live)):
         return False
     if (live.role, live.subjects) != (item.role, item.subjects) or reading.live.is_being_deleted(item.key):
         return False

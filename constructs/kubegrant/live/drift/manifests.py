@@ -7,10 +7,9 @@ from kubegrant.base.unknowns import has_unknowns
 from kubegrant.expand.blueprint import LoadedSpec
 from kubegrant.expand.operators.published import manifests_among
 from kubegrant.kube.objects import KubeObject, ObjectKey, namespace_key
-from kubegrant.kube.owners import project_owning
 from kubegrant.live.diff import Diff, DriftState
 from kubegrant.live.drift.compare import Drift
-from kubegrant.live.ownership import Claimant, Whose, stays_with_namespace
+from kubegrant.live.ownership import Claimant, stays_with_namespace
 
 
 def manifest_drift(
@@ -30,8 +29,7 @@ def manifest_drift(
                 yield Drift(state=difference.state, item=item, message=difference.message, place=item.place)
 
     def is_ours(key: ObjectKey) -> bool:
-        owner = project_owning(live[key]) if key in live else None
-        return owner is not None and claimant.whose(owner) is Whose.OURS
+        return key in live and claimant.has_marked(live[key])
 
     unresolved = [key for key in parts if key.is_unknown]
     for key, found in live.items():
